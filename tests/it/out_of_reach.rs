@@ -188,7 +188,7 @@ fn the_terminal_inbox_marks_the_machine_its_rows_and_its_cards() {
 #[test]
 fn the_tray_shows_a_warning_while_a_machine_is_out_of_reach() {
     let desktop = Desktop::full(Home::default());
-    let _shell = desktop.start_tray_app();
+    let _tray_app = desktop.start_tray_app();
     let tray = desktop.tray();
     let machine = Machine::link(&desktop);
     // The menu is the last part to be drawn.

@@ -92,7 +92,7 @@ fn three_of_claudes_subagents_make_one_notification_at_the_end() {
 #[test]
 fn a_click_on_the_toast_lets_claude_code_run_its_command() {
     let desktop = Desktop::full(Home::default());
-    let (toasts, _shell, agent) = (
+    let (toasts, _tray_app, agent) = (
         desktop.watch_toasts(),
         desktop.start_tray_app(),
         connected_agent(&desktop, AgentKind::Claude),

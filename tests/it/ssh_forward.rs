@@ -60,7 +60,7 @@ fn the_block_carries_a_hooks_record_to_the_tray() {
     let (mut laptop, (_agent, far)) = (Home::default(), quiet_home());
     let server = start_forwarding_server(&mut laptop, far);
     let desktop = Desktop::full(laptop);
-    let _shell = desktop.start_tray_app();
+    let _tray_app = desktop.start_tray_app();
 
     let session = log_in(&desktop);
     assert_contains(&server.doctor_check("forwarded socket"), "reaches a broker");

@@ -112,7 +112,7 @@ impl Transaction<'_> {
     /// Returns the live agent that best matches this session, updated with what the session knows.
     /// Candidates whose processes have exited are taken offline first.
     pub(crate) fn refresh_session_agent(&mut self, session: &Identity) -> Result<Option<Agent>> {
-        let session = without_unseen_processes(session);
+        let session = without_invisible_processes(session);
         let mut ranked = Vec::new();
         for agent in self.db.agents_matching(&session)? {
             if let Some(agent) = self.probe_agent(agent)?
@@ -151,7 +151,7 @@ impl Transaction<'_> {
     pub(crate) fn new_agent(&self, session: &Identity) -> Result<Agent> {
         for id in AgentId::candidates(&session.match_keys().join("\n")) {
             if self.db.agent(&id)?.is_none() {
-                return Ok(Agent::new(id, Some(without_unseen_processes(session)), self.now));
+                return Ok(Agent::new(id, Some(without_invisible_processes(session)), self.now));
             }
         }
         // Not reached: the candidates never end.
@@ -296,7 +296,7 @@ impl Transaction<'_> {
 
 /// Returns the identity without the processes that cannot be seen from here, such as a container's.
 /// Their absence proves nothing, and so must not end the agent.
-fn without_unseen_processes(session: &Identity) -> Identity {
+fn without_invisible_processes(session: &Identity) -> Identity {
     let is_local = session.machine == host_name();
     let is_linked = matches!(session.remote(), Some(RemoteId::Link(_)));
     // A linked machine's processes are kept, because the link watches them on that machine.

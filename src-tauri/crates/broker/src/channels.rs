@@ -131,7 +131,7 @@ impl Broker {
     ) -> Result<T> {
         self.transact(|tx| {
             let value = work(tx)?;
-            tx.refresh_has_phone()?;
+            tx.refresh_has_answer_channel()?;
             tx.changes.push(Change::Channels);
             Ok(value)
         })
@@ -142,7 +142,7 @@ impl Broker {
 impl Transaction<'_> {
     /// Works out again whether any question could reach a phone, and records that in `surfaces`,
     /// the broker's record of where the user can answer.
-    pub(crate) fn refresh_has_phone(&self) -> Result<()> {
+    pub(crate) fn refresh_has_answer_channel(&self) -> Result<()> {
         let routes = self.db.routes()?;
         let has_phone = self.db.channels()?.iter().any(|channel| {
             let mut own = routes.iter().filter(|route| route.channel_id == channel.id);

@@ -86,7 +86,7 @@ struct BrokerState {
     waiters: Waiters,
     last_seen: LastSeen,
     /// Decisions (why a notification did or did not alert) that are not saved yet.
-    journal: DecisionBuffer,
+    decision_buffer: DecisionBuffer,
     links: remote::links::LinkStatuses,
     /// Which machines without a link can still report.
     contacts: remote::reach::Contacts,
@@ -184,7 +184,7 @@ impl Broker {
             surfaces: Surfaces::default(),
             waiters: Waiters::default(),
             last_seen: LastSeen::default(),
-            journal: DecisionBuffer::default(),
+            decision_buffer: DecisionBuffer::default(),
             links: remote::links::LinkStatuses::default(),
             contacts: remote::reach::Contacts::default(),
         })))

@@ -229,19 +229,20 @@ impl ChannelSetup {
     /// Returns the secret `webhook_url`, with its host replaced by the gateway if one is set.
     ///
     /// The URL must use HTTPS on the default port, have each parameter in `query`, and pass
-    /// `is_providers`, which gets its host and path segments. Otherwise the error shows `example`.
+    /// `is_provider_url`, which gets its host and path segments. Otherwise the error shows
+    /// `example`.
     pub(crate) fn provider_webhook_url(
         &self,
         example: &str,
         query: &[&str],
-        is_providers: fn(&str, &[&str]) -> bool,
+        is_provider_url: fn(&str, &[&str]) -> bool,
     ) -> Result<Url, ValidationError> {
         let url = self.secret_url("webhook_url")?;
         let path: Vec<_> = url.path().split('/').filter(|part| !part.is_empty()).collect();
         let has = |wanted: &&str| url.query_pairs().any(|(name, _)| name == *wanted);
         let is_plain = url.scheme() == "https" && url.port().is_none();
         if !(is_plain
-            && is_providers(url.domain().unwrap_or_default(), &path)
+            && is_provider_url(url.domain().unwrap_or_default(), &path)
             && query.iter().all(has))
         {
             return Err(ValidationError::new(format!("webhook_url must look like {example}")));

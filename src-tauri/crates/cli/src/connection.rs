@@ -128,10 +128,9 @@ impl Connection {
     /// Warns if some agents cannot report to this broker, so that a short list does not suggest
     /// that nothing is waiting.
     pub fn warn_if_agents_missing(&self) {
-        // `describe_doubt` says why the broker's count may be incomplete, as in "devbox is out of
-        // reach".
+        // The broker's count may be incomplete, as in "devbox is out of reach".
         if let Ok(summary) = self.client.summary()
-            && let Some(doubt) = summary.describe_doubt()
+            && let Some(doubt) = summary.describe_incomplete_count()
         {
             output::warning(format_args!("{doubt}, so more may be waiting."));
         }

@@ -2,8 +2,9 @@
 //!
 //! A status file is one that the agent writes for its own use, such as a transcript. The caller
 //! calls [`StatusFile::refresh`] when the file may have changed, waits for
-//! [`StatusFile::time_until_news`], and then takes the events with [`StatusFile::pop_settled`]. The
-//! delay lets a hook report the same change first, and lets short-lived states pass.
+//! [`StatusFile::time_until_next_change`], and then takes the events with
+//! [`StatusFile::pop_settled`]. The delay lets a hook report the same change first, and lets
+//! short-lived states pass.
 //!
 //! A *wait* is an event that blocks the agent on the user. A *chat* is a log in which a *silence*,
 //! a time without a new line, can itself mean an event, such as a dialog that has opened.
@@ -76,7 +77,7 @@ impl StatusFile {
     }
 
     /// Returns whether [`Self::note_prompt`] has any effect for this agent.
-    pub fn heeds_prompts(kind: RuntimeKind) -> bool {
+    pub fn uses_prompt_times(kind: RuntimeKind) -> bool {
         matches!(
             agents::for_kind(kind).and_then(|it| it.status_format),
             Some(StatusFormat::Chat { .. })
@@ -127,12 +128,12 @@ impl StatusFile {
 
     /// Returns whether a change is pending, or will be within [`SETTLE_DELAY`].
     pub fn has_pending(&self) -> bool {
-        self.time_until_news().is_some_and(|time| time <= SETTLE_DELAY)
+        self.time_until_next_change().is_some_and(|time| time <= SETTLE_DELAY)
     }
 
     /// Returns how soon to call [`Self::pop_settled`] if the file does not change again, or `None`
     /// if no change is coming.
-    pub fn time_until_news(&self) -> Option<Duration> {
+    pub fn time_until_next_change(&self) -> Option<Duration> {
         if !self.pending.is_empty() {
             return Some(SETTLE_DELAY);
         }

@@ -68,7 +68,7 @@ pub fn are_only_credentials(text: &str, secrets: &[Range<usize>]) -> bool {
         return false;
     }
 
-    let mut credentials = known_formats::find_provider_keys(text);
+    let mut credentials = known_formats::find_api_keys(text);
     // A script that cannot be parsed presents no credentials, so only keys of a known shape pass.
     for command in shell::parse_script(text).unwrap_or_default() {
         credentials.extend(find_credentials(&command.words, secrets));

@@ -28,7 +28,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
 }
 
 /// Finds only the keys that are recognised by their own shape, such as `ghp_…` and `AKIA…`.
-pub fn find_provider_keys(text: &str) -> Vec<Range<usize>> {
+pub fn find_api_keys(text: &str) -> Vec<Range<usize>> {
     let mut keys = scan(text, FOUND_BY_CONTEXT).unwrap_or_default();
     keys.retain(|key| looks_random(&text[key.clone()]));
     keys

@@ -449,7 +449,7 @@ impl Summary {
     /// paused until 14:30`.
     pub fn describe(&self, now: Timestamp, zone: &TimeZone) -> String {
         let pause = self.pause.map(|pause| pause.describe(now, zone));
-        let parts = [self.describe_counts(), self.describe_doubt(), pause];
+        let parts = [self.describe_counts(), self.describe_incomplete_count(), pause];
         Vec::from_iter(parts.into_iter().flatten()).join(" · ")
     }
 
@@ -459,7 +459,7 @@ impl Summary {
     }
 
     /// Returns why more agents may be waiting than are counted, or `None` if the count is complete.
-    pub fn describe_doubt(&self) -> Option<String> {
+    pub fn describe_incomplete_count(&self) -> Option<String> {
         let mut reasons = Vec::new();
         if self.reports_elsewhere {
             reasons.push(Self::REPORTS_ELSEWHERE.to_owned());

@@ -165,7 +165,7 @@ impl Report {
 
     /// Copies the agent's project, status file and terminal to an activity. The activity keeps the
     /// values that this report lacks.
-    pub fn copy_location_to(&self, activity: &mut Activity) {
+    pub fn copy_context_to(&self, activity: &mut Activity) {
         // A `cd` in a tool call changes the agent's folder. Following that would write to the
         // database at each call, so the end of a call sets the folder only if none is known.
         if activity.project_info.cwd.is_none() || !matches!(self.event, Event::ToolEnded { .. }) {

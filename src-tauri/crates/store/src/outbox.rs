@@ -97,7 +97,7 @@ impl Db<'_> {
 
     /// Returns the channel's waiting deliveries whose wait began after `time`. With the current
     /// time, this finds any only if the clock was set back.
-    pub fn deliveries_waiting_since_after(
+    pub fn deliveries_whose_wait_began_after(
         self,
         channel: ChannelId,
         time: Timestamp,

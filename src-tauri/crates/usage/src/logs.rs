@@ -328,12 +328,12 @@ impl ResponseSink<'_, '_> {
             let next = contexts.len() as i64;
             *contexts.entry(scratch.clone()).or_insert(next)
         });
-        let log_made = self.log.created_at;
+        let log_created_at = self.log.created_at;
         let request = ModelRequest {
             key,
             variant,
             at,
-            log_created_at: log_made,
+            log_created_at,
             context_id: context,
             tokens,
             is_update_only,

@@ -141,7 +141,7 @@ impl AgentWatcher {
         tasks.processes.restart_if_changed(broker, id, processes, watch_processes);
         let prompted_at = agent.activity.as_ref().and_then(|activity| activity.prompted_at);
         let status_file = status_file.map(|(kind, path)| {
-            (kind, path, prompted_at.filter(|_| StatusFile::heeds_prompts(kind)))
+            (kind, path, prompted_at.filter(|_| StatusFile::uses_prompt_times(kind)))
         });
         tasks.file.restart_if_changed(broker, id, status_file, move |agent, file| {
             watch_status_file(agent, files.clone(), file)
@@ -230,7 +230,7 @@ async fn watch_status_file(
         if let Some(at) = prompted_at.take() {
             file.note_prompt(at);
         }
-        let next = file.time_until_news().map(|time| Instant::now() + time);
+        let next = file.time_until_next_change().map(|time| Instant::now() + time);
         // Keep the earlier of the two times, so that constant writes cannot postpone a report.
         due = due.into_iter().chain(next).min();
         tokio::select! {

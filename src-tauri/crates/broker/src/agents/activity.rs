@@ -141,7 +141,7 @@ impl Transaction<'_> {
 
         // Record where the agent runs before any card is raised, so that the card leads there.
         report.location = reachable_location(report.location);
-        report.copy_location_to(agent.activity.get_or_insert_with(|| Activity::new(self.now)));
+        report.copy_context_to(agent.activity.get_or_insert_with(|| Activity::new(self.now)));
         if report.caller.runtime.shared && report.location.is_some() {
             self.update_card_locations(&agent)?;
         }

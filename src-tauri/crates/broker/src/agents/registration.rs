@@ -10,7 +10,7 @@ use agentnotify_model::agent::{
 };
 use agentnotify_model::remote::RemoteId;
 
-use super::{NOT_FOUND, without_unseen_processes};
+use super::{NOT_FOUND, without_invisible_processes};
 use crate::{Broker, BrokerError, CallerRole, Result, Transaction};
 
 impl Broker {
@@ -132,7 +132,7 @@ impl Transaction<'_> {
 
         // Processes that cannot be seen from here, such as a container's, are dropped. They would
         // look as if they had exited, and so end the agent.
-        agent.identity = Some(without_unseen_processes(session));
+        agent.identity = Some(without_invisible_processes(session));
         agent.activity = None;
         agent.offline_since = None;
         if let Some(mut session_agent) = session_agent {

@@ -43,15 +43,15 @@ impl Broker {
         let surface = surface.to_owned();
         let reason = reason.into();
         self.0
-            .journal
+            .decision_buffer
             .unwritten()
             .push((id, Decision { at: self.now(), surface, outcome, reason }));
-        self.0.journal.added.notify_one();
+        self.0.decision_buffer.added.notify_one();
     }
 
     /// Waits until there is a decision for [`Self::flush_decisions`] to write.
     pub async fn wait_for_decisions(&self) {
-        self.0.journal.added.notified().await;
+        self.0.decision_buffer.added.notified().await;
     }
 
     /// Writes every buffered decision to the database, one batch per transaction.
@@ -96,7 +96,7 @@ impl Transaction<'_> {
 
     /// Writes the oldest batch of buffered decisions, and returns how many it took.
     fn flush_decision_batch(&self) -> Result<usize> {
-        let mut unwritten = self.state.journal.unwritten();
+        let mut unwritten = self.state.decision_buffer.unwritten();
         let count = unwritten.len().min(MAX_BATCH_SIZE);
         let batch: Vec<_> = unwritten.drain(..count).collect();
         drop(unwritten);

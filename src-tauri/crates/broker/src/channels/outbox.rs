@@ -86,7 +86,7 @@ impl Broker {
             }
             // This is not about the outbox, but is needed at start-up too: whether a question can
             // reach a phone is kept only in memory.
-            tx.refresh_has_phone()
+            tx.refresh_has_answer_channel()
         })
         .await
     }
@@ -158,7 +158,7 @@ impl Transaction<'_> {
     /// Restarts the waits that setting the clock back has lengthened. Returns whether there were
     /// any.
     fn reschedule_after_clock_rewind(&mut self, channel: ChannelId) -> Result<bool> {
-        let mut affected = self.db.deliveries_waiting_since_after(channel, self.now)?;
+        let mut affected = self.db.deliveries_whose_wait_began_after(channel, self.now)?;
         for delivery in &mut affected {
             delivery.restart_wait(self.now);
             self.save_delivery(delivery)?;

@@ -86,7 +86,7 @@ impl Transaction<'_> {
 
     /// Decides on access for a subscription that is being made or repeated. Asks the user if
     /// necessary, and fails if the user has refused.
-    pub(super) fn authorize_subscription(
+    pub(super) fn authorize_or_ask(
         &mut self,
         stream: &Stream,
         subscription: &Subscription,

@@ -151,7 +151,7 @@ impl Transaction<'_> {
                 existing.approved = true;
                 self.db.save_subscription(&existing)?;
             }
-            self.authorize_subscription(&self.known_stream(&existing.source_id)?, &existing)?;
+            self.authorize_or_ask(&self.known_stream(&existing.source_id)?, &existing)?;
             return Ok(with_current_access(self.db, existing)?);
         }
 
@@ -204,7 +204,7 @@ impl Transaction<'_> {
         }
         self.save_stream(&stream)?;
         self.db.save_subscription(&subscription)?;
-        self.authorize_subscription(&stream, &subscription)?;
+        self.authorize_or_ask(&stream, &subscription)?;
         self.replay_stored_events(&stream, &subscription)?;
         Ok(with_current_access(self.db, subscription)?)
     }

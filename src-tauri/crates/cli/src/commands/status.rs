@@ -92,7 +92,7 @@ enum BarState {
 impl StatusBar {
     fn from_status(status: StatusResponse) -> Self {
         let summary = &status.summary;
-        let caveat = summary.describe_doubt();
+        let caveat = summary.describe_incomplete_count();
         let state = match summary.waiting {
             _ if summary.pause.is_some() => BarState::Paused,
             0 if caveat.is_some() => BarState::Unknown,

@@ -117,7 +117,7 @@ impl SessionState {
     pub fn apply(&mut self, report: &Report, hook: HookState, now: Timestamp) -> ReportEffects {
         let before = self.clone();
         self.caller.merge_from(&report.caller);
-        report.copy_location_to(&mut self.activity);
+        report.copy_context_to(&mut self.activity);
         let held = self.held_cards();
         let context = EventContext { now, notify: report.notify, held_cards: &held };
         let effects = self.activity.apply(&report.event, context);

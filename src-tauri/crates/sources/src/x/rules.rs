@@ -20,13 +20,16 @@ const PATH: &str = "/tweets/search/stream/rules";
 pub type WantedRules = BTreeMap<String, String>;
 
 /// X's id for each source's rule, or the reason why X refused the rule, by source id.
-pub type RuleIds = BTreeMap<String, Result<String, PollError>>;
+pub type RuleOutcomes = BTreeMap<String, Result<String, PollError>>;
 
 /// Adds the rules that are missing, and deletes this host's rules that are no longer wanted.
 ///
 /// X refuses a second rule with the same text, so an existing rule is used whoever added it. Posts
 /// are therefore routed by a rule's id, and its tag only says which host may delete it.
-pub async fn reconcile(client: &Client<'_>, wanted: &WantedRules) -> Result<RuleIds, RequestError> {
+pub async fn reconcile(
+    client: &Client<'_>,
+    wanted: &WantedRules,
+) -> Result<RuleOutcomes, RequestError> {
     let own_tag_prefix = format!("agentnotify:{}:", client.context.host().host_id);
     let listed = client.get(PATH, &[]).await?;
     let rules = listed["data"].items();
@@ -38,15 +41,15 @@ pub async fn reconcile(client: &Client<'_>, wanted: &WantedRules) -> Result<Rule
     if !stale.is_empty() {
         client.post(PATH, json!({"delete": {"ids": stale}})).await?;
     }
-    let mut rule_ids = RuleIds::new();
+    let mut rule_outcomes = RuleOutcomes::new();
     for (source_id, text) in wanted {
         let rule_id = match rules.iter().find(|rule| rule["value"] == **text) {
             Some(rule) => Ok(rule["id"].text().to_owned()),
             None => add_rule(client, text, &format!("{own_tag_prefix}{source_id}")).await?,
         };
-        rule_ids.insert(source_id.clone(), rule_id);
+        rule_outcomes.insert(source_id.clone(), rule_id);
     }
-    Ok(rule_ids)
+    Ok(rule_outcomes)
 }
 
 /// Adds one rule and returns its id. The inner error means that X refused this rule, and the outer

@@ -17,7 +17,7 @@ use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
 use super::client::{Client, RequestError};
-use super::rules::{self, RuleIds, WantedRules};
+use super::rules::{self, RuleOutcomes, WantedRules};
 use super::{FILTERED_STREAM, post};
 use crate::event::JsonExt;
 use crate::http::ProviderError;
@@ -35,7 +35,7 @@ pub async fn run<'a>(client: &'a Client<'a>, signals: SignalStream<'a>) {
         client,
         signals,
         wanted_rules: WantedRules::new(),
-        rule_ids: RuleIds::new(),
+        rule_outcomes: RuleOutcomes::new(),
         unsaved: BTreeMap::new(),
     };
     listener.run().await;
@@ -49,7 +49,7 @@ struct Listener<'a> {
     /// The text of the rule that each source needs, by source id.
     wanted_rules: WantedRules,
     /// X's id for each source's rule, or the error with which X refused that rule, by source id.
-    rule_ids: RuleIds,
+    rule_outcomes: RuleOutcomes,
     /// The posts that have arrived and are not stored yet, by source id.
     unsaved: BTreeMap<String, Vec<StreamEvent>>,
 }
@@ -89,8 +89,8 @@ impl Listener<'_> {
     async fn listen(&mut self) -> Result<Infallible, RequestError> {
         let mut connection = None;
         loop {
-            self.rule_ids = rules::reconcile(self.client, &self.wanted_rules).await?;
-            if !self.rule_ids.values().any(Result::is_ok) {
+            self.rule_outcomes = rules::reconcile(self.client, &self.wanted_rules).await?;
+            if !self.rule_outcomes.values().any(Result::is_ok) {
                 connection = None;
             } else if connection.is_none() {
                 connection = Some(
@@ -102,7 +102,7 @@ impl Listener<'_> {
 
             // Report each source's health. A commit marks a source as healthy even if it has no
             // posts, and for a refused rule `commit_posts` reports the refusal.
-            for source_id in self.rule_ids.keys().cloned().collect::<Vec<_>>() {
+            for source_id in self.rule_outcomes.keys().cloned().collect::<Vec<_>>() {
                 self.commit_posts(&source_id).await;
             }
             loop {
@@ -134,7 +134,7 @@ impl Listener<'_> {
         let matched = message["matching_rules"].items();
         let now = self.client.context.now();
         for (source_id, rule) in &self.wanted_rules {
-            if let Some(Ok(id)) = self.rule_ids.get(source_id)
+            if let Some(Ok(id)) = self.rule_outcomes.get(source_id)
                 && matched.iter().any(|matched| matched["id"] == **id)
                 && let Some(event) =
                     post::to_event(&message["data"], &message["includes"], rule, now)
@@ -155,7 +155,7 @@ impl Listener<'_> {
     /// fails.
     async fn commit_posts(&mut self, source_id: &str) {
         let context = self.client.context;
-        let outcome = match self.rule_ids.get(source_id) {
+        let outcome = match self.rule_outcomes.get(source_id) {
             None => return,
             Some(Err(error)) => Err(error.clone()),
             Some(Ok(_)) => {

@@ -217,7 +217,7 @@ pub fn probe(codex_home: &Path) -> Option<Result<(), ServerError>> {
     let is_its_server = |process: &Process| {
         is_program_name(&process.name, PROTOCOL.program)
             && (PROTOCOL.is_shared)(Some(process))
-            && socket_of(process.id.pid).is_some_and(|own| own == path)
+            && socket_for_pid(process.id.pid).is_some_and(|own| own == path)
     };
     if !process::all().iter().any(is_its_server) {
         return None;
@@ -260,12 +260,12 @@ fn socket_path(runtime: &Runtime) -> Option<PathBuf> {
     if !runtime.shared || runtime.kind != RuntimeKind::Codex {
         return None;
     }
-    socket_of(runtime.process?.pid)
+    socket_for_pid(runtime.process?.pid)
 }
 
 /// Returns the socket that a server's `unix://PATH` argument names. An empty path means the default
 /// socket in that process's Codex folder.
-fn socket_of(pid: u32) -> Option<PathBuf> {
+fn socket_for_pid(pid: u32) -> Option<PathBuf> {
     let words = process::command_line(pid);
     let path = words.iter().find_map(|word| Some(word.split_once("unix://")?.1))?;
     if !path.is_empty() {
