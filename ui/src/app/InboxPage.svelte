@@ -5,7 +5,7 @@
   import { getInbox } from "../inbox/inbox.svelte";
   import KeyboardList from "../inbox/KeyboardList.svelte";
   import PauseBar from "../inbox/PauseBar.svelte";
-  import { revealHidden } from "../text/text";
+  import { markInvisible } from "../text/text";
   import { getLive } from "./live.svelte";
   import Page from "./Page.svelte";
 
@@ -54,7 +54,7 @@
 <div role="status">
   {#if inbox.notice}
     <p class="notice line">
-      <span class="grow">{revealHidden(inbox.notice.text)}</span>
+      <span class="grow">{markInvisible(inbox.notice.text)}</span>
       {#if inbox.notice.undo.length > 0}<Button shortcut="u" onclick={() => inbox.undo()}>
           Undo
         </Button>{/if}

@@ -1,7 +1,7 @@
 <!-- A message from the broker, capitalised as a sentence, with text in backticks set as code. -->
 <script lang="ts">
   import { capitalizeMessage } from "../text/sentence";
-  import { revealHidden } from "../text/text";
+  import { markInvisible } from "../text/text";
 
   interface Props {
     text: string;
@@ -12,7 +12,7 @@
   const { text, isClause = false }: Props = $props();
   /** The text split at backticks. The parts at odd indexes are code. */
   const parts = $derived(
-    revealHidden(isClause ? text : capitalizeMessage(text)).split(/`([^`]+)`/),
+    markInvisible(isClause ? text : capitalizeMessage(text)).split(/`([^`]+)`/),
   );
 </script>
 

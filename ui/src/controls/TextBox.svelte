@@ -1,6 +1,6 @@
 <!-- Text in a scrolling box: a diff with coloured lines, prose, or code such as a log. -->
 <script lang="ts">
-  import { revealHidden } from "../text/text";
+  import { markInvisible } from "../text/text";
 
   const {
     text,
@@ -16,7 +16,7 @@
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
 <div class={["box", format]} tabindex="0" role="group" aria-label={label}>
-  {#each revealHidden(text).split("\n") as line, index (index)}
+  {#each markInvisible(text).split("\n") as line, index (index)}
     {#if format === "diff" && line.startsWith("@@")}
       <!-- A hunk's header is shown as a gap, without its `@@` marks. -->
       <div class="gap">⋯{line.slice(2).replace(" @@", "")}</div>

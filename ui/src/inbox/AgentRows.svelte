@@ -8,7 +8,7 @@
   import Button from "../controls/Button.svelte";
   import Icon from "../controls/Icon.svelte";
   import { clock } from "../text/clock.svelte";
-  import { formatAge, revealHidden } from "../text/text";
+  import { formatAge, markInvisible } from "../text/text";
   import type { OpenMessageBox } from "./inbox.svelte";
   import MessageBox from "./MessageBox.svelte";
 
@@ -59,10 +59,10 @@
 {#snippet row(agent: AgentRow)}
   <i></i>
   <span class="who ellipsis">
-    {#if agent.project}<bdi class="project">{revealHidden(agent.project)}</bdi> ·{/if}
-    {#if agent.branch}<bdi>{revealHidden(agent.branch)}</bdi> ·{/if}
+    {#if agent.project}<bdi class="project">{markInvisible(agent.project)}</bdi> ·{/if}
+    {#if agent.branch}<bdi>{markInvisible(agent.branch)}</bdi> ·{/if}
     {agent.name}
-    {#if agent.host}· <bdi>{revealHidden(agent.host)}</bdi>{/if}
+    {#if agent.host}· <bdi>{markInvisible(agent.host)}</bdi>{/if}
   </span>
   {#if agent.canJump}<span class="jump" role="img" aria-label="Jump">
       <Icon name="jump" />
@@ -88,7 +88,9 @@
         look="plain"
         icon="message"
         data-message-button
-        aria-label="Message {agent.name}{agent.project ? ` in ${revealHidden(agent.project)}` : ''}"
+        aria-label="Message {agent.name}{agent.project
+          ? ` in ${markInvisible(agent.project)}`
+          : ''}"
         aria-expanded={writingTo === agent.agentId}
         onclick={() => toggle(agent.agentId)}
       />

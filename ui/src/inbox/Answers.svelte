@@ -8,7 +8,7 @@
   import { hold } from "../controls/click-guard";
   import Key from "../controls/Key.svelte";
   import Notice from "../controls/Notice.svelte";
-  import { pluralize, revealHidden } from "../text/text";
+  import { pluralize, markInvisible } from "../text/text";
   import { chooseOnceSeen, isRefusal } from "./choosing";
   import { takesReason, takesText } from "./draft.svelte";
   import type { Inbox } from "./inbox.svelte";
@@ -84,8 +84,8 @@
         {@attach !ready && hold}
       >
         <span>
-          <bdi>{revealHidden(choice.label)}</bdi>
-          {#if choice.detail}<small dir="auto">{revealHidden(choice.detail)}</small>{/if}
+          <bdi>{markInvisible(choice.label)}</bdi>
+          {#if choice.detail}<small dir="auto">{markInvisible(choice.detail)}</small>{/if}
         </span>
         {#if key}<Key name={key} />{/if}
       </button>
@@ -120,7 +120,7 @@
     {#if scopes.length > 0}
       <div data-scopes>
         {#each scopes as { id, label, detail } (id)}
-          <small>{revealHidden(`${label}: ${detail ?? ""}`)}</small>
+          <small>{markInvisible(`${label}: ${detail ?? ""}`)}</small>
         {/each}
       </div>
     {/if}
@@ -133,7 +133,7 @@
             {ready}
             onclick={(event: MouseEvent) => choose(event, choice)}
           >
-            {revealHidden(choice.label)}{unseenWarning(choice)}
+            {markInvisible(choice.label)}{unseenWarning(choice)}
           </Button>
         {/each}
       {:else if question.multiple}
@@ -167,7 +167,7 @@
       />
     </div>
   {:else if sending !== undefined}
-    <small class="ellipsis" aria-live="polite">Sending “{revealHidden(sending)}”…</small>
+    <small class="ellipsis" aria-live="polite">Sending “{markInvisible(sending)}”…</small>
   {/if}
 </div>
 

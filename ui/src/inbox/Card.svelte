@@ -4,7 +4,7 @@
   import Icon from "../controls/Icon.svelte";
   import { clock } from "../text/clock.svelte";
   import { getOwn } from "../text/get-own";
-  import { formatAge, projectLabel, revealHidden, formatTime } from "../text/text";
+  import { formatAge, projectLabel, markInvisible, formatTime } from "../text/text";
   import Answers from "./Answers.svelte";
   import Hint from "./Hint.svelte";
   import type { Inbox } from "./inbox.svelte";
@@ -21,9 +21,9 @@
   const selected = $derived(row.key === inbox.selection.key);
   // Tab reaches only one card: the selected one, or else the first.
   const isTabStop = $derived(row === (inbox.selection.row ?? inbox.selection.rows[0]));
-  const title = $derived(revealHidden(notification.title));
+  const title = $derived(markInvisible(notification.title));
   const message = $derived(
-    notification.message === notification.title ? "" : revealHidden(notification.message),
+    notification.message === notification.title ? "" : markInvisible(notification.message),
   );
   // The message of a hook's permission request is the command to approve, so it is set as code.
   const isCommand = $derived(
@@ -82,10 +82,10 @@
           {look.label}
         </strong> ·{/if}
       {#if urgent && !question}<strong class="priority">{notification.priority}</strong> ·{/if}
-      {#if where}<bdi class="place">{revealHidden(where)}</bdi> ·{/if}
-      {#if notification.branch}<bdi>{revealHidden(notification.branch)}</bdi> ·{/if}
-      <bdi>{revealHidden(notification.agent)}</bdi>
-      {#if notification.host}· <bdi class="place">{revealHidden(notification.host)}</bdi>{/if}
+      {#if where}<bdi class="place">{markInvisible(where)}</bdi> ·{/if}
+      {#if notification.branch}<bdi>{markInvisible(notification.branch)}</bdi> ·{/if}
+      <bdi>{markInvisible(notification.agent)}</bdi>
+      {#if notification.host}· <bdi class="place">{markInvisible(notification.host)}</bdi>{/if}
     </span>
     <span class="action">
       {#if notification.canJump}

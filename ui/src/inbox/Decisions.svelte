@@ -3,7 +3,7 @@
 -->
 <script lang="ts">
   import type { Explanation } from "../api/types";
-  import { revealHidden } from "../text/text";
+  import { markInvisible } from "../text/text";
 
   const { explanation }: { explanation: Promise<Explanation> } = $props();
 
@@ -17,8 +17,8 @@
       <li>
         <time datetime={at}>{time(at)}</time>
         <span>
-          <strong class={outcome}>{revealHidden(surface)} {outcome}:</strong>
-          {revealHidden(reason)}
+          <strong class={outcome}>{markInvisible(surface)} {outcome}:</strong>
+          {markInvisible(reason)}
         </span>
       </li>
     {/each}

@@ -4,7 +4,7 @@
 <script lang="ts">
   import type { Question } from "../api/types";
   import TextBox from "../controls/TextBox.svelte";
-  import { revealHidden, revealHiddenInCode } from "../text/text";
+  import { markInvisible, revealHiddenInCode } from "../text/text";
 
   const { question }: { question: Question } = $props();
   const text = $derived(question.detail?.text ?? question.prompt);
@@ -13,7 +13,7 @@
 </script>
 
 {#if !format}
-  <p dir="auto">{revealHidden(text)}</p>
+  <p dir="auto">{markInvisible(text)}</p>
 {:else if format === "code"}
   <!-- A command is never clipped, because its hidden part would run too. -->
   <pre>{revealHiddenInCode(text)}</pre>

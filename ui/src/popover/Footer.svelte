@@ -4,7 +4,7 @@
 <script lang="ts">
   import Button from "../controls/Button.svelte";
   import Key from "../controls/Key.svelte";
-  import { revealHidden } from "../text/text";
+  import { markInvisible } from "../text/text";
   import type { Inbox } from "../inbox/inbox.svelte";
 
   const { inbox }: { inbox: Inbox } = $props();
@@ -12,7 +12,7 @@
 </script>
 
 <footer>
-  <span class="notice" role="status">{revealHidden(inbox.notice?.text ?? "")}</span>
+  <span class="notice" role="status">{markInvisible(inbox.notice?.text ?? "")}</span>
   {#if !inbox.notice}
     {#if hasItems}
       <span class="hint"><Key name="↑" /><Key name="↓" /> Select</span>

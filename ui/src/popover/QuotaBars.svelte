@@ -6,7 +6,7 @@
   import Meter from "../quota/Meter.svelte";
   import { describeReset } from "../quota/wording";
   import { clock } from "../text/clock.svelte";
-  import { revealHidden } from "../text/text";
+  import { markInvisible } from "../text/text";
 
   const { quota }: { quota: Quota | null } = $props();
 
@@ -27,7 +27,7 @@
       <button type="button" onclick={() => host.openMainWindow("quota")}>
         <span class="name">
           <ProviderMark provider={account.provider} size={12} />
-          <span class="ellipsis">{revealHidden(account.name)}</span>
+          <span class="ellipsis">{markInvisible(account.name)}</span>
         </span>
         {#each mainWindows(account) as window (window.name)}
           <span class="window" title={describeReset(window, clock.now)}>

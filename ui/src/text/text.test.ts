@@ -2,11 +2,11 @@
 
 import { expect, test } from "vitest";
 import { capitalizeMessage } from "./sentence";
-import { formatAge, projectLabel, revealHidden, revealHiddenInCode } from "./text";
+import { formatAge, projectLabel, markInvisible, revealHiddenInCode } from "./text";
 
 test("control characters are shown and ordinary text is kept", () => {
-  expect(revealHidden("a\x1b[2J\r\nb\r\u202ec\0")).toBe("a␛[2J\nb␍⟨U+202E⟩c␀");
-  expect(revealHidden("🔍 <Review> & שלום 👩‍💻")).toBe("🔍 <Review> & שלום 👩‍💻");
+  expect(markInvisible("a\x1b[2J\r\nb\r\u202ec\0")).toBe("a␛[2J\nb␍⟨U+202E⟩c␀");
+  expect(markInvisible("🔍 <Review> & שלום 👩‍💻")).toBe("🔍 <Review> & שלום 👩‍💻");
 });
 
 test("the project's label falls back to the folder's name", () => {
@@ -28,10 +28,12 @@ test("a sentence gets a capital, and a path or a name does not", () => {
 });
 
 test("what is invisible or breaks a line is spelt out", () => {
-  expect(revealHidden("a\u2028\u200b\u200d\u{e0041}b")).toBe("a⟨U+2028⟩⟨U+200B⟩⟨U+200D⟩⟨U+E0041⟩b");
-  expect(revealHidden("\r\necho \\\r\nrm x\r\n\r\n")).toBe("\necho \\␍\nrm x\n\n");
+  expect(markInvisible("a\u2028\u200b\u200d\u{e0041}b")).toBe(
+    "a⟨U+2028⟩⟨U+200B⟩⟨U+200D⟩⟨U+E0041⟩b",
+  );
+  expect(markInvisible("\r\necho \\\r\nrm x\r\n\r\n")).toBe("\necho \\␍\nrm x\n\n");
   for (const text of ["❤\ufe0f\u200d🔥", "1\ufe0f\u20e3", "می\u200cروم", "oui\u00a0!"]) {
-    expect(revealHidden(text)).toBe(text);
+    expect(markInvisible(text)).toBe(text);
   }
   expect(revealHiddenInCode("echo a\u00a0#; rm x")).toBe("echo a⟨U+00A0⟩#; rm x");
 });

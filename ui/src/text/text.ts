@@ -19,7 +19,7 @@ const SHAPED_OR_HIDDEN = new RegExp(`${SHAPED}|${KEYCAP}|([${HIDDEN}])`, "gu");
  * Replaces control and invisible characters with visible symbols, so that untrusted text cannot
  * hide or reorder anything. Line breaks and tabs are kept.
  */
-export function revealHidden(text: string): string {
+export function markInvisible(text: string): string {
   return text.replace(LINE_END, "$1").replace(SHAPED_OR_HIDDEN, (match, hidden?: string) => {
     if (!hidden || hidden === "\n" || hidden === "\t") return match;
     const code = hidden.charCodeAt(0);
@@ -30,11 +30,11 @@ export function revealHidden(text: string): string {
 }
 
 /**
- * Does what `revealHidden` does, and also spells out blanks that a shell does not treat as spaces.
+ * Does what `markInvisible` does, and also spells out blanks that a shell does not treat as spaces.
  */
 export function revealHiddenInCode(text: string): string {
   // U+2800 is the blank Braille pattern, which looks like a space.
-  return revealHidden(text).replace(/[^\S \t\n]|\u2800/gu, codePoint);
+  return markInvisible(text).replace(/[^\S \t\n]|\u2800/gu, codePoint);
 }
 
 function codePoint(char: string): string {

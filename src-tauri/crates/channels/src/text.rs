@@ -6,7 +6,7 @@
 use agentnotify_model::channel::{Button, OutboundQuestion};
 use agentnotify_model::outbox::{OutboundMessage, Payload};
 use agentnotify_model::text::{
-    estimated_width, one_line, reveal_hidden, reveal_hidden_in_code, sha256_hex,
+    estimated_width, mark_invisible, one_line, reveal_hidden_in_code, sha256_hex,
 };
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -255,7 +255,7 @@ fn question_text(question: &OutboundQuestion, limits: QuestionLimits) -> String 
 /// Returns the message with its invisible characters spelt out. It is empty if the route withholds
 /// the message.
 pub fn message(payload: &Payload) -> String {
-    payload.message.as_deref().map(reveal_hidden).unwrap_or_default()
+    payload.message.as_deref().map(mark_invisible).unwrap_or_default()
 }
 
 /// Returns the labelled facts shown under a message: the type, the agent and any project.

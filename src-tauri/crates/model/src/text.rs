@@ -23,7 +23,7 @@ pub fn shorten(text: &str, max_chars: usize) -> Cow<'_, str> {
 
 /// Replaces the characters that a terminal or a text engine would obey, or would not draw, with
 /// ones that it shows. Line breaks and tabs stay, and so does a joiner inside an emoji or a word.
-pub fn reveal_hidden(text: &str) -> String {
+pub fn mark_invisible(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     let mut chars = text.chars().peekable();
     // Whether the previous character can be followed by a variation selector, or by a joiner.
@@ -55,12 +55,12 @@ pub fn reveal_hidden(text: &str) -> String {
     shown
 }
 
-/// Applies [`reveal_hidden`] to a command, and also spells out each character that looks like a
+/// Applies [`mark_invisible`] to a command, and also spells out each character that looks like a
 /// space but that a shell does not treat as one.
 pub fn reveal_hidden_in_code(text: &str) -> String {
     const BLANK_BRAILLE: char = '\u{2800}';
     let mut shown = String::with_capacity(text.len());
-    for c in reveal_hidden(text).chars() {
+    for c in mark_invisible(text).chars() {
         if (c.is_whitespace() && !c.is_ascii()) || c == BLANK_BRAILLE {
             shown.push_str(&format_code_point(c));
         } else {
@@ -103,9 +103,9 @@ fn is_variation_selector(c: char) -> bool {
     matches!(c, '\u{180b}'..='\u{180d}' | '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}')
 }
 
-/// Applies [`reveal_hidden`], and joins the text into one line with single spaces.
+/// Applies [`mark_invisible`], and joins the text into one line with single spaces.
 pub fn one_line(text: &str) -> String {
-    reveal_hidden(text).split_whitespace().collect::<Vec<_>>().join(" ")
+    mark_invisible(text).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Turns a clause into a sentence, with a full stop. Only a common first word is capitalised, so
@@ -226,8 +226,8 @@ mod tests {
 
     #[test]
     fn controls_are_shown_and_ordinary_text_is_kept() {
-        assert_eq!(reveal_hidden("a\x1b[2J\r\nb\r\u{202e}c\0"), "a␛[2J\nb␍⟨U+202E⟩c␀");
-        assert_eq!(reveal_hidden("🔍 <Review> & שלום 👩‍💻"), "🔍 <Review> & שלום 👩‍💻");
+        assert_eq!(mark_invisible("a\x1b[2J\r\nb\r\u{202e}c\0"), "a␛[2J\nb␍⟨U+202E⟩c␀");
+        assert_eq!(mark_invisible("🔍 <Review> & שלום 👩‍💻"), "🔍 <Review> & שלום 👩‍💻");
         assert_eq!(one_line("a\n\n  b\tc"), "a b c");
     }
 
@@ -237,17 +237,17 @@ mod tests {
         let undrawn = "\u{ad}\u{200b}\u{200d}\u{2060}\u{3164}\u{fe0f}\u{feff}\u{e0041}";
         for hidden in breaks_and_marks.chars().chain(undrawn.chars()) {
             let expected = format!("a⟨U+{:04X}⟩b", u32::from(hidden));
-            assert_eq!(reveal_hidden(&format!("a{hidden}b")), expected);
+            assert_eq!(mark_invisible(&format!("a{hidden}b")), expected);
         }
-        assert_eq!(reveal_hidden("é\u{200d}\u{200d}"), "é\u{200d}⟨U+200D⟩");
-        assert_eq!(reveal_hidden("echo \\\r\nrm x"), "echo \\␍\nrm x");
+        assert_eq!(mark_invisible("é\u{200d}\u{200d}"), "é\u{200d}⟨U+200D⟩");
+        assert_eq!(mark_invisible("echo \\\r\nrm x"), "echo \\␍\nrm x");
     }
 
     #[test]
     fn joiners_stay_where_they_shape_a_word_or_an_emoji() {
         for text in ["❤\u{fe0f}\u{200d}🔥", "1\u{fe0f}\u{20e3}", "می\u{200c}روم", "oui\u{a0}!"]
         {
-            assert_eq!(reveal_hidden(text), text);
+            assert_eq!(mark_invisible(text), text);
         }
     }
 

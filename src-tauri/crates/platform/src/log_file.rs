@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use agentnotify_model::Timestamp;
-use agentnotify_model::text::reveal_hidden;
+use agentnotify_model::text::mark_invisible;
 use jiff::tz::TimeZone;
 
 use crate::{FileContext, FileError, private};
@@ -56,7 +56,7 @@ pub fn tail(folder: &Path, count: usize) -> Result<Vec<String>, FileError> {
                 .lines()
                 .rev()
                 .take(count - lines.len())
-                .map(reveal_hidden),
+                .map(mark_invisible),
         );
     }
     lines.reverse();

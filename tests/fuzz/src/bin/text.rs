@@ -10,7 +10,7 @@ mod block;
 #[path = "../../../../src-tauri/crates/channels/src/text.rs"]
 mod dialect;
 
-use agentnotify_model::text::{decode, escape_markup, one_line, reveal_hidden, shorten};
+use agentnotify_model::text::{decode, escape_markup, one_line, mark_invisible, shorten};
 use agentnotify_net::{AddressPolicy, Host, parse_host, parse_url};
 use dialect::{Dialect, LengthUnit, PLAIN};
 use libfuzzer_sys::fuzz_target;
@@ -28,11 +28,11 @@ fuzz_target!(|bytes: &[u8]| {
 });
 
 fn check_escaping(text: &str) {
-    let shown = reveal_hidden(text);
+    let shown = mark_invisible(text);
     let line = one_line(text);
     assert!(shown.chars().all(|c| !c.is_control() || matches!(c, '\n' | '\t')));
     assert!(!line.contains(|c: char| c.is_control() || (c.is_whitespace() && c != ' ')));
-    assert_eq!((reveal_hidden(&shown), one_line(&line)), (shown, line));
+    assert_eq!((mark_invisible(&shown), one_line(&line)), (shown, line));
     let markup = escape_markup(text);
     assert!(!markup.contains(['<', '>']));
     assert_eq!(markup.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"), text);

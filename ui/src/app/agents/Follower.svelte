@@ -7,7 +7,7 @@
   import Problem from "../../controls/Problem.svelte";
   import Prose from "../../controls/Prose.svelte";
   import MessageBox from "../../inbox/MessageBox.svelte";
-  import { revealHidden } from "../../text/text";
+  import { markInvisible } from "../../text/text";
   import { Attempt } from "../../api/attempt.svelte";
   import { getLive } from "../live.svelte";
   import { TemporaryMessage } from "../temporary-message.svelte";
@@ -36,7 +36,7 @@
   const outcome = new TemporaryMessage();
 
   const names = $derived(agent ? agentNames(agent) : ["You"]);
-  const name = $derived(revealHidden(names[0] ?? ""));
+  const name = $derived(markInvisible(names[0] ?? ""));
   // The notes beside the name. Entries that are false or null are dropped when they are joined.
   const facts = $derived(
     agent
@@ -73,7 +73,7 @@
   <div class="line">
     <p class="grow">
       <strong title={agent?.agentId}>{name}</strong>
-      <span class="note">{revealHidden(facts.filter(Boolean).join(" · "))}</span>
+      <span class="note">{markInvisible(facts.filter(Boolean).join(" · "))}</span>
     </p>
     {#if agent}
       <Button icon="message" aria-expanded={writing} onclick={() => (writing = !writing)}>
@@ -102,7 +102,7 @@
   {/if}
   {#each follows as { subscription, stream } (subscription.subscriptionId)}
     {const what = $derived(
-      revealHidden(`${stream.streamKey} ${subject(subscription, stream)}`.trim()),
+      markInvisible(`${stream.streamKey} ${subject(subscription, stream)}`.trim()),
     )}
     {const kind = $derived(stream.streamKind.replaceAll("_", " ").replace(/^ci /, "CI "))}
     {const held = $derived(HELD[subscription.access])}

@@ -5,7 +5,7 @@
   import ConfirmButton from "../../controls/ConfirmButton.svelte";
   import Problem from "../../controls/Problem.svelte";
   import { clock } from "../../text/clock.svelte";
-  import { pluralize, revealHidden, formatTime } from "../../text/text";
+  import { pluralize, markInvisible, formatTime } from "../../text/text";
   import { Attempt } from "../../api/attempt.svelte";
   import { getLive } from "../live.svelte";
 
@@ -32,7 +32,7 @@
 
 <div class="line timer" role="group" aria-label="Timer">
   <div class="grow">
-    <p dir="auto">{revealHidden(timer.message)}</p>
+    <p dir="auto">{markInvisible(timer.message)}</p>
     <p class="note">
       {describeSchedule(timer)} ·
       {isPaused || !timer.nextFireAt ? "paused" : `due ${formatTime(timer.nextFireAt, clock.now)}`}

@@ -8,7 +8,7 @@
   import Icon from "../../controls/Icon.svelte";
   import Problem from "../../controls/Problem.svelte";
   import { clock } from "../../text/clock.svelte";
-  import { revealHidden, formatTime } from "../../text/text";
+  import { markInvisible, formatTime } from "../../text/text";
   import ConfirmButton from "../../controls/ConfirmButton.svelte";
   import { Attempt } from "../../api/attempt.svelte";
   import { getLive } from "../live.svelte";
@@ -51,7 +51,7 @@
   <details>
     <summary class="two-lines">
       <span class={["mark", stage]}><Icon name={ICONS[stage]} /></span>
-      <strong class="ellipsis"><bdi>{revealHidden(delivery.title)}</bdi></strong>
+      <strong class="ellipsis"><bdi>{markInvisible(delivery.title)}</bdi></strong>
       <span class="note second">
         <time datetime={delivery.createdAt}>{time(delivery.createdAt)}</time> ·
         <bdi>{channel?.name}</bdi>

@@ -6,7 +6,7 @@
   import Button from "../../controls/Button.svelte";
   import Problem from "../../controls/Problem.svelte";
   import { savedCheck } from "../../controls/saved.svelte";
-  import { revealHidden } from "../../text/text";
+  import { markInvisible } from "../../text/text";
   import ConfirmButton from "../../controls/ConfirmButton.svelte";
   import { Attempt } from "../../api/attempt.svelte";
   import { getLive } from "../live.svelte";
@@ -68,7 +68,7 @@
       </div>
     </form>
   {:else if route}
-    {const words = $derived(revealHidden(describeRoute(route)))}
+    {const words = $derived(markInvisible(describeRoute(route)))}
     <div class="line">
       <span class={["grow", "words", !route.enabled && "off"]}>
         <strong>Route:</strong>

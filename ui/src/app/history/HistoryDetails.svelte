@@ -8,7 +8,7 @@
   import Problem from "../../controls/Problem.svelte";
   import Subject from "../../inbox/Subject.svelte";
   import Decisions from "../../inbox/Decisions.svelte";
-  import { revealHidden } from "../../text/text";
+  import { markInvisible } from "../../text/text";
   import { liveResource, getLive } from "../live.svelte";
 
   const OUTCOMES: Record<QuestionStatus, string> = {
@@ -46,9 +46,9 @@
 {#if questions.value}
   {#each questions.value as question (question.id)}
     <Subject {question} />
-    <p>{revealHidden(outcome(question))}</p>
+    <p>{markInvisible(outcome(question))}</p>
   {:else}
-    <p dir="auto">{revealHidden(notification.message)}</p>
+    <p dir="auto">{markInvisible(notification.message)}</p>
   {/each}
 {:else}
   <Problem text={questions.failure?.message} />

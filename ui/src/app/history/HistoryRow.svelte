@@ -4,7 +4,7 @@
   import Icon from "../../controls/Icon.svelte";
   import { appearanceOf, type Appearance } from "../../inbox/appearance";
   import { clock } from "../../text/clock.svelte";
-  import { projectLabel, revealHidden, formatTime } from "../../text/text";
+  import { projectLabel, markInvisible, formatTime } from "../../text/text";
   import HistoryDetails from "./HistoryDetails.svelte";
 
   interface Props {
@@ -18,7 +18,7 @@
 
   const STATUSES = { active: "Still open", resolved: "Done", dismissed: "Dismissed" };
   const look = $derived(known ?? appearanceOf(notification.type, undefined));
-  const title = $derived(revealHidden(notification.title));
+  const title = $derived(markInvisible(notification.title));
   const origin = $derived(
     [projectLabel(notification), notification.branch, notification.agent, notification.host]
       .filter(Boolean)
@@ -44,10 +44,10 @@
         {formatTime(notification.createdAt, clock.now)}
       </time>
       <span class={["note second", !open && "brief"]}>
-        <bdi>{revealHidden(origin)}</bdi>{#if !open}<span class="dash">&ensp;—&ensp;</span><bdi
+        <bdi>{markInvisible(origin)}</bdi>{#if !open}<span class="dash">&ensp;—&ensp;</span><bdi
             class="message"
           >
-            {revealHidden(notification.message.slice(0, 200))}
+            {markInvisible(notification.message.slice(0, 200))}
           </bdi>{/if}
       </span>
       <span class={["note", notification.status]}>{STATUSES[notification.status]}</span>
@@ -56,7 +56,7 @@
       <div class="whole">
         <HistoryDetails {notification} />
         <p class="note">
-          {revealHidden(
+          {markInvisible(
             [look.label, `${notification.priority} priority`, notification.cwd, notification.id]
               .filter(Boolean)
               .join(" · "),

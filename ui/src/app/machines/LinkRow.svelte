@@ -9,7 +9,7 @@
   import Problem from "../../controls/Problem.svelte";
   import Prose from "../../controls/Prose.svelte";
   import { clock } from "../../text/clock.svelte";
-  import { pluralize, revealHidden, formatTime } from "../../text/text";
+  import { pluralize, markInvisible, formatTime } from "../../text/text";
   import ConfirmButton from "../../controls/ConfirmButton.svelte";
   import { Attempt } from "../../api/attempt.svelte";
   import { getLive } from "../live.svelte";
@@ -55,7 +55,7 @@
           <span class="note">since {formatTime(link.since, clock.now)}</span>
         {/if}
       </p>
-      <p class="note">{revealHidden(facts.join(" · "))}</p>
+      <p class="note">{markInvisible(facts.join(" · "))}</p>
     </div>
     {#if link.problem}
       <Button onclick={() => attempt.run(() => api.retryLink(link.name))}>Try now</Button>

@@ -8,7 +8,7 @@
   import Meter from "../../quota/Meter.svelte";
   import { describePace, describeReset, STATUS_LABELS } from "../../quota/wording";
   import { clock } from "../../text/clock.svelte";
-  import { revealHidden } from "../../text/text";
+  import { markInvisible } from "../../text/text";
 
   const { account }: { account: QuotaAccount } = $props();
   const facts = $derived([account.email, account.plan].filter(Boolean).join(" · "));
@@ -16,11 +16,11 @@
   const standing = $derived(STATUS_LABELS[account.standing]);
 </script>
 
-<section class="panel" aria-label={revealHidden(account.name)}>
+<section class="panel" aria-label={markInvisible(account.name)}>
   <header>
     <ProviderMark provider={account.provider} size={16} />
-    <h2 class="ellipsis">{revealHidden(account.name)}</h2>
-    <span class="note ellipsis grow">{revealHidden(facts)}</span>
+    <h2 class="ellipsis">{markInvisible(account.name)}</h2>
+    <span class="note ellipsis grow">{markInvisible(facts)}</span>
     {#if standing}<span class={["standing", account.standing]}>{standing}</span>{/if}
   </header>
   {#if account.windows.length > 0}
@@ -28,7 +28,7 @@
       {#each account.windows as window (window.name)}
         <li>
           <p>
-            <span class="ellipsis grow">{revealHidden(window.name)}</span>
+            <span class="ellipsis grow">{markInvisible(window.name)}</span>
             {#if window.leftPercent !== null}
               <span class={["figure", window.stale ? "stale" : window.level]}>
                 {window.leftPercent}% <span class="note">left</span>
@@ -46,7 +46,7 @@
       {/each}
     </ul>
   {/if}
-  {#if remarks}<p class="note">{revealHidden(remarks)}</p>{/if}
+  {#if remarks}<p class="note">{markInvisible(remarks)}</p>{/if}
 </section>
 
 <style>

@@ -7,7 +7,7 @@
   import { submitOnce } from "../../controls/click-guard";
   import ConfirmButton from "../../controls/ConfirmButton.svelte";
   import { savedCheck, savedText } from "../../controls/saved.svelte";
-  import { revealHidden } from "../../text/text";
+  import { markInvisible } from "../../text/text";
   import { TemporaryMessage } from "../temporary-message.svelte";
   import Field from "../settings/Field.svelte";
   import { controlAttributes, getForm } from "../settings/form.svelte";
@@ -53,8 +53,8 @@
     {const { id } = $derived(account)}
     <Field
       name={fieldOf(id)}
-      label={revealHidden(account.name)}
-      help={revealHidden(place(account))}
+      label={markInvisible(account.name)}
+      help={markInvisible(place(account))}
     >
       {#if account.folder !== null && account.machine === null && choiceFor(id)}
         <ConfirmButton
@@ -98,7 +98,7 @@
     </Field>
   {/each}
   {#each missingAccounts as { id } (id)}
-    <Field name={fieldOf(id)} label={revealHidden(id)} help="It was not found.">
+    <Field name={fieldOf(id)} label={markInvisible(id)} help="It was not found.">
       <Button onclick={() => change(id, null)}>Remove</Button>
     </Field>
   {/each}

@@ -6,7 +6,7 @@
   import { submitOnce } from "../../controls/click-guard";
   import ConfirmButton from "../../controls/ConfirmButton.svelte";
   import Problem from "../../controls/Problem.svelte";
-  import { revealHidden } from "../../text/text";
+  import { markInvisible } from "../../text/text";
   import { Draft } from "../memory.svelte";
   import { getForm } from "../settings/form.svelte";
 
@@ -44,9 +44,9 @@
   }
 </script>
 
-<form class="stack" aria-label="Price of {revealHidden(model)}" onsubmit={submitOnce(submit)}>
+<form class="stack" aria-label="Price of {markInvisible(model)}" onsubmit={submitOnce(submit)}>
   <p>
-    <strong><bdi>{revealHidden(model)}</bdi></strong>
+    <strong><bdi>{markInvisible(model)}</bdi></strong>
     {#if !rates}<span class="note">Unpriced</span>{/if}
   </p>
   <div class="fields">

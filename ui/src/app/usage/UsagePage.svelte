@@ -7,7 +7,7 @@
   import Button from "../../controls/Button.svelte";
   import Placeholder from "../../controls/Placeholder.svelte";
   import { host } from "../../host";
-  import { revealHidden } from "../../text/text";
+  import { markInvisible } from "../../text/text";
   import { Attempt } from "../../api/attempt.svelte";
   import { getLive, Resource } from "../live.svelte";
   import Loaded from "../Loaded.svelte";
@@ -139,8 +139,8 @@
           Costs are estimates at the API list prices of {table.pricesDate}, not what a subscription
           bills.
           {#if table.unpricedModels.length > 0}
-            There is no price for {revealHidden(table.unpricedModels.join(", "))}; you can enter one
-            below.
+            There is no price for {markInvisible(table.unpricedModels.join(", "))}; you can enter
+            one below.
           {/if}
           {#if table.rows.some(({ uncertain }) => uncertain)}
             * A fork's parent is missing, so its tokens may count twice.

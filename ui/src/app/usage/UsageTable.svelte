@@ -3,7 +3,7 @@
   import type { UsageReport, UsageRow } from "../../api/types";
   import Button from "../../controls/Button.svelte";
   import ProviderMark from "../../quota/ProviderMark.svelte";
-  import { projectLabel, revealHidden } from "../../text/text";
+  import { projectLabel, markInvisible } from "../../text/text";
   import { AGENTS, formatCost, formatTokens } from "./figures";
   import { effectiveOrder, sortRows, type Column, type Order } from "./order";
 
@@ -57,15 +57,15 @@
         {#each rows.slice(0, shown) as row (row.key)}
           {const [name, detail] = $derived(names(row))}
           <tr>
-            <th scope="row" class="name" title={revealHidden(row.key)}>
+            <th scope="row" class="name" title={markInvisible(row.key)}>
               <div>
                 {#if report.by === "model" || report.by === "session"}
                   {#each AGENTS.filter(([id]) => row.agents[id]) as [id] (id)}
                     <ProviderMark provider={id} size={10} />
                   {/each}
                 {/if}
-                <bdi class="ellipsis">{revealHidden(name)}{row.uncertain ? " *" : ""}</bdi>
-                <bdi class="note ellipsis grow">{revealHidden(detail)}</bdi>
+                <bdi class="ellipsis">{markInvisible(name)}{row.uncertain ? " *" : ""}</bdi>
+                <bdi class="note ellipsis grow">{markInvisible(detail)}</bdi>
               </div>
             </th>
             {#each PARTS as [field] (field)}

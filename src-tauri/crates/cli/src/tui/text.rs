@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use agentnotify_model::text::{one_line, reveal_hidden};
+use agentnotify_model::text::{mark_invisible, one_line};
 use ratatui::buffer::CellWidth;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
@@ -14,7 +14,7 @@ pub fn sanitize_line(text: &str) -> String {
 
 /// Splits text into lines, with control and invisible characters made visible.
 pub fn sanitize_lines(text: &str) -> Vec<String> {
-    reveal_hidden(text).replace('\t', "    ").lines().map(normalize_for_width).collect()
+    mark_invisible(text).replace('\t', "    ").lines().map(normalize_for_width).collect()
 }
 
 /// Rewrites text so that every terminal gives it the same width.

@@ -14,7 +14,7 @@ use super::ChannelId;
 use crate::id::DeliveryId;
 use crate::masking::{could_hide_code, mask};
 use crate::question::{ALWAYS, Choice, DENY, QuestionContent, QuestionKind, QuestionStatus, Reply};
-use crate::text::{one_line, reveal_hidden, sha256_hex};
+use crate::text::{mark_invisible, one_line, sha256_hex};
 use crate::{Question, QuestionId, Timestamp};
 
 hex_id!(PromptId);
@@ -180,7 +180,7 @@ impl Prompt {
             message_id: self.message.clone()?,
             title: self.title.clone(),
             resolution,
-            text: reveal_hidden(&question.content.prompt),
+            text: mark_invisible(&question.content.prompt),
             settled_at: question.updated_at,
         })
     }
@@ -235,5 +235,5 @@ fn format_question_text(
         None => multiple.then(|| format!("• {}", one_line(&choice.label))),
     });
     paragraphs.push(legend.collect::<Vec<_>>().join("\n"));
-    reveal_hidden(paragraphs.join("\n\n").trim_end())
+    mark_invisible(paragraphs.join("\n\n").trim_end())
 }

@@ -5,7 +5,7 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 
 use agentnotify_model::api::Card;
 use agentnotify_model::masking::mask_in_place;
-use agentnotify_model::text::{one_line, reveal_hidden};
+use agentnotify_model::text::{mark_invisible, one_line};
 use agentnotify_model::{Notification, Scope};
 use jiff::tz::TimeZone;
 
@@ -42,9 +42,9 @@ impl Console {
         let mut text =
             format!("{time} [{kind}] {}  ({})\n", one_line(title), notification.origin_label());
         if message != *title {
-            // `reveal_hidden` does not undo the masking. It makes control and invisible characters
+            // `mark_invisible` does not undo the masking. It makes control and invisible characters
             // visible, so that the text cannot send commands to the terminal.
-            text.extend(reveal_hidden(&message).lines().map(|line| format!("      {line}\n")));
+            text.extend(mark_invisible(&message).lines().map(|line| format!("      {line}\n")));
         }
         if let Some(question) = question {
             let choices: Vec<_> =

@@ -8,7 +8,7 @@ use std::time::Duration;
 use agentnotify_model::api::Card;
 use agentnotify_model::location::Jump;
 use agentnotify_model::question::{DENY, QuickChoices};
-use agentnotify_model::text::{estimated_width, one_line, pluralize, reveal_hidden, shorten};
+use agentnotify_model::text::{estimated_width, mark_invisible, one_line, pluralize, shorten};
 use agentnotify_model::{Question, QuestionId};
 use agentnotify_native::toast::{Button, CLICK_ACTION, Toast};
 
@@ -152,7 +152,7 @@ pub fn for_summary<'a>(
 
 /// Shortens a message to fit a toast, marking any cut with an ellipsis.
 fn excerpt(message: &str) -> String {
-    let shown = reveal_hidden(message);
+    let shown = mark_invisible(message);
     let mut lines = shown.lines();
     let start = lines.by_ref().take(MAX_BODY_LINES).collect::<Vec<_>>().join("\n");
     let ending = if lines.next().is_some() { " …" } else { "" };

@@ -1,7 +1,7 @@
 //! Prints records (notifications) as text, for `inbox list` and `inbox show`.
 
 use agentnotify_model::record::{RecordStatus, RecordView, TmuxLocation};
-use agentnotify_model::text::{one_line, reveal_hidden};
+use agentnotify_model::text::{mark_invisible, one_line};
 use anstyle::Style;
 use jiff::tz::TimeZone;
 
@@ -55,6 +55,6 @@ pub fn print_record(record: &RecordView) -> Result {
     }
     output::line(format!(
         "{DIM}body  {DIM:#}  {}",
-        reveal_hidden(&record.body).replace('\n', "\n        ")
+        mark_invisible(&record.body).replace('\n', "\n        ")
     ))
 }

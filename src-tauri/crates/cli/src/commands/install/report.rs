@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use agentnotify_hooks::install::{InstallError, InstallPlan, Installer, PlannedChange};
-use agentnotify_model::text::{one_line, reveal_hidden};
+use agentnotify_model::text::{mark_invisible, one_line};
 use anstyle::Style;
 use serde::Serialize;
 
@@ -114,5 +114,5 @@ fn print_diff_line(line: &str) -> Result {
         Some('@') => DIM,
         _ => Style::new(),
     };
-    output::line(format_args!("    {style}{}{style:#}", reveal_hidden(line)))
+    output::line(format_args!("    {style}{}{style:#}", mark_invisible(line)))
 }
