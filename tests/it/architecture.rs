@@ -65,7 +65,8 @@ fn the_cli_leaves_the_api_paths_to_the_client_crate() {
     assert!(files.contains(&source.join("main.rs")));
     for file in files.iter().filter(|file| file.extension().is_some_and(|it| it == "rs")) {
         let text = std::fs::read_to_string(file).unwrap();
-        // The quotation mark lets help texts show a whole URL, as `token`'s curl example does.
+        // Each pattern starts with a quotation mark, so it matches only a string literal that
+        // begins with the path. A help text may still show a whole URL, as `token`'s does.
         for route in ["\"/v1", "\"/health\"", "\"/inbox\""] {
             assert!(!text.contains(route), "{} has {route}; add a Client method", file.display());
         }

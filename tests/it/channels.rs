@@ -1,6 +1,6 @@
-//! Tests channels end to end, from the command line to the request that a *provider* (the outside
-//! service, such as a webhook's server) receives. A *route* is the rule that selects a channel's
-//! notifications.
+//! Tests channels end to end, from the command line to the request that a *provider* receives. The
+//! provider is the outside service, such as a webhook's server. A *route* is the rule that selects
+//! a channel's notifications.
 
 #[cfg(target_os = "linux")]
 mod keychain;

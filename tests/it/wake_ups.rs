@@ -1,5 +1,5 @@
-//! Tests waking agents, that is, prompting them to read their own inboxes: by typing into real tmux
-//! panes, through the Stop hook, and through webhooks.
+//! Tests waking agents by typing into real tmux panes, through the Stop hook, and through webhooks.
+//! To wake an agent is to prompt it to read its own inbox.
 //!
 //! After a wake-up, further ones wait until the agent *acks* (acknowledges) an entry, or until a
 //! time limit called the *lease* expires.

@@ -7,8 +7,8 @@ const INPUT_EVENTS = ["keydown", "pointerdown", "pointermove", "wheel"];
 const MIN_REPORT_INTERVAL_MS = 1000;
 
 /**
- * Reports each use of this page, so that deliveries for when the user is away keep waiting. Returns
- * a function that stops the reports.
+ * Reports each use of this page. Some notifications go to a phone only once the user is away, and
+ * these reports hold them back. Returns a function that stops the reports.
  */
 export function reportInput(api: Api): () => void {
   const stop = new AbortController();
@@ -17,7 +17,8 @@ export function reportInput(api: Api): () => void {
     // `isTrusted` is false for an event that a script made up.
     if (!event.isTrusted || event.timeStamp - lastReport < MIN_REPORT_INTERVAL_MS) return;
     lastReport = event.timeStamp;
-    // The page shows a broken connection by itself.
+    // A failure is ignored: the next input sends a new report, and the page already tells the user
+    // when it has lost its connection to the broker.
     api.reportInput().catch(() => undefined);
   };
   for (const name of INPUT_EVENTS) {

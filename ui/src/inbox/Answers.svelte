@@ -1,6 +1,6 @@
 <!--
-  The question on a card (a notification as the list shows it), with the buttons and the text field
-  that answer it.
+  The question on a card, with the buttons and the text field that answer it. A card is a
+  notification as the list shows it.
 -->
 <script lang="ts">
   import type { Choice, Question } from "../api/types";

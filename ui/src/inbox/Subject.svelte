@@ -18,7 +18,9 @@
   <!-- A command is never clipped, because its hidden part would run too. -->
   <pre>{revealHiddenInCode(text)}</pre>
 {:else}
+  <!-- The remaining formats are "diff" and "prose", and prose is an agent's plan. -->
   <TextBox {text} {format} label={format === "diff" ? "The change" : "The plan"} />
+  <!-- The box is 216 px high by default, which fits 11 whole lines of 18 px and its padding. -->
   {#if lines > 11}<small>{lines} lines in all</small>{/if}
 {/if}
 

@@ -1,5 +1,5 @@
-//! The registry of the kinds of channel (the outside services that notifications can be sent to),
-//! and the constructors that their modules use.
+//! The registry of the kinds of channel, and the constructors that their modules use. A channel is
+//! an outside service that notifications can be sent to.
 //!
 //! Each module exports one `KIND`, except `twilio` and `whatsapp`, which hold shared code.
 

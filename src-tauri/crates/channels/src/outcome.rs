@@ -1,5 +1,5 @@
-//! Turns the HTTP replies and network errors of a channel's service (the *provider*, such as Slack)
-//! into delivery results, in the ways that most kinds of channel share.
+//! Turns the HTTP replies and network errors of a channel's provider into delivery results, in the
+//! ways that most kinds of channel share. The *provider* is the channel's service, such as Slack.
 
 use std::time::Duration;
 

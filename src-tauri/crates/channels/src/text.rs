@@ -1,5 +1,5 @@
-//! Lays out a notification as text for a channel's service (the *provider*, such as Slack), so that
-//! it fits the provider's size limit and triggers none of its markup.
+//! Lays out a notification as text for a channel's provider, so that it fits the provider's size
+//! limit and triggers none of its markup. The *provider* is the channel's service, such as Slack.
 //!
 //! A [`Dialect`] describes one provider's rules, and its methods escape, cut and arrange the text.
 

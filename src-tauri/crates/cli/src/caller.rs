@@ -1,8 +1,8 @@
 //! Finds out who runs this command: the agent's session, its terminal, its name and its folder.
 //!
-//! The answer has two parts. An `Identity` lets the broker (the background process that holds
-//! notifications) recognise the session again. A `TerminalLocation` lets it jump there, which is to
-//! bring that terminal to the front.
+//! The answer has two parts. An `Identity` lets the broker recognise the session again. The broker
+//! is the background process that holds notifications. A `TerminalLocation` lets the broker jump
+//! there, which is to bring that terminal to the front.
 //!
 //! A `Runtime` is the coding agent's program, such as Claude Code. A runtime is *shared* if one
 //! server process runs many sessions, as Codex's can. Each session is then shown by a *front end*,

@@ -1,7 +1,7 @@
 //! Sends a broker on another machine what it has missed while it was out of reach.
 //!
-//! That is the offline queue (the file of undelivered notifications), and a snapshot of each agent
-//! session's state, which the hooks keep in files on this machine.
+//! That is the offline queue, and a snapshot of each agent session's state, which the hooks keep in
+//! files on this machine. The offline queue is the file of undelivered notifications.
 
 use agentnotify_client::{Client, Queue};
 use agentnotify_hooks::session_files::SessionFiles;

@@ -7,9 +7,9 @@
 //! for commands that need the whole list, such as `list` and `status`.
 //!
 //! As a *sender* (`Connection::open_as_sender`), it has no more rights, but may reach another
-//! machine's broker instead: through a link (a connection that the other broker keeps open) or a
-//! socket that ssh has forwarded. This is for commands that submit something or act on their own
-//! submissions, such as `send` and `ask`.
+//! machine's broker instead: through a link or a socket that ssh has forwarded. A link is a
+//! connection that the other broker keeps open. The sender's role is for commands that submit
+//! something or act on their own submissions, such as `send` and `ask`.
 //!
 //! As the *operator*, which is the user, it goes through [`crate::operator`].
 //!

@@ -1,8 +1,8 @@
 //! Detects that this machine's agents report to another machine's broker, so that messages can send
 //! the user there.
 //!
-//! They do so through a link, which is a connection that the other broker keeps open, or through
-//! that broker's inbox socket, which the user's ssh session forwards.
+//! They do so through a link, or through that broker's inbox socket. A link is a connection that
+//! the other broker keeps open. The inbox socket is forwarded by the user's ssh session.
 
 use agentnotify_client::{Client, Endpoint};
 use agentnotify_platform::sender_config::SenderConfig;

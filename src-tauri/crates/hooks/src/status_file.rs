@@ -6,8 +6,9 @@
 //! [`StatusFile::pop_settled`]. The delay lets a hook report the same change first, and lets
 //! short-lived states pass.
 //!
-//! A *wait* is an event that blocks the agent on the user. A *chat* is a log in which a *silence*,
-//! a time without a new line, can itself mean an event, such as a dialog that has opened.
+//! A *wait* is an event that blocks the agent on the user. A *chat* is a log in which a *silence*
+//! can itself mean an event, such as a dialog that has opened. A silence is a time without a new
+//! line.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};

@@ -1,10 +1,11 @@
-//! The types of the outbox, the stored queue of deliveries, and its rules for retrying.
+//! The types of the outbox, and its rules for retrying. The outbox is the stored queue of
+//! deliveries.
 //!
-//! A [`Delivery`] is one notification on its way to a *channel*, an outside service such as Slack,
-//! which the API also calls the *provider*. A *route* is the rule that selected it. A delivery
-//! starts as pending, is processing during each attempt, and ends as delivered, cancelled or a
-//! *dead letter* (failed for good). A channel sends in order, so a failing delivery can block those
-//! behind it.
+//! A [`Delivery`] is one notification on its way to a *channel*. A channel is an outside service
+//! such as Slack. The API also calls it the *provider*. A *route* is the rule that selected the
+//! notification. A delivery starts as pending, is processing during each attempt, and ends as
+//! delivered, cancelled or a *dead letter* (failed for good). A channel sends in order, so a
+//! failing delivery can block those behind it.
 
 mod attempt_result;
 

@@ -1,8 +1,8 @@
 //! Identifies senders on other machines, and keeps their notifications' keys apart.
 //!
 //! A key names a notification's topic, and a later notification with the same key overwrites it. A
-//! sender arrives through a link (a connection that the broker keeps open to its machine), or else
-//! at the broker's inbox socket or port.
+//! sender arrives through a link, or else at the broker's inbox socket or port. A link is a
+//! connection that the broker keeps open to another machine.
 
 use std::fmt;
 use std::str::FromStr;

@@ -13,8 +13,11 @@ pub fn find_for_host(host: &Host, port: u16) -> Option<Intercept> {
     Matcher::from_system().intercept(&format!("https://{host}:{port}").parse().ok()?)
 }
 
-/// Opens a `CONNECT` tunnel to the host. The proxy's own address is not checked, because the user
-/// chose it.
+/// Opens a `CONNECT` tunnel to the host.
+///
+/// A destination's address must pass `address::filter_allowed`, which refuses reserved addresses,
+/// and private ones unless the user allowed them. The proxy's own address is exempt, because the
+/// user chose it.
 pub async fn tunnel(
     proxy: &Intercept,
     host: &Host,
@@ -24,6 +27,7 @@ pub async fn tunnel(
 }
 
 async fn try_tunnel(proxy: &Intercept, target: &str) -> Option<Box<dyn Stream>> {
+    // Only a proxy that is reached over plain HTTP is supported. An `https` or SOCKS proxy fails.
     let url = Url::parse(&proxy.uri().to_string()).ok().filter(|url| url.scheme() == "http")?;
     let addresses = look_up(&url.host()?.to_owned(), url.port_or_known_default()?).await.ok()?;
     let mut request = http::Request::connect(target).header(HOST, target);
@@ -32,6 +36,7 @@ async fn try_tunnel(proxy: &Intercept, target: &str) -> Option<Box<dyn Stream>> 
     }
     let stream = dial(&addresses).await.ok()?;
     let request = request.body(Default::default()).ok()?;
+    // Dropping `_connection` closes the connection, so it must live until the upgrade is done.
     let (response, _connection) = http1::send_on_stream(stream, request).await.ok()?;
     // The upgrade fails unless the proxy accepted the tunnel, so the status needs no check.
     Some(Box::new(TokioIo::new(hyper::upgrade::on(response).await.ok()?)))

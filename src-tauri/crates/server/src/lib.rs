@@ -2,9 +2,10 @@
 //!
 //! The daemon (`main.rs`) and the tray app both start a broker through [`BrokerHost`]. Callers on
 //! this machine reach it through a private socket (a named pipe on Windows) or a loopback port.
-//! Callers on other machines, called remote senders, reach a smaller set of routes through the
-//! inbox socket (which ssh forwards), the inbox port, or a link (a connection that the broker keeps
-//! open to that machine). "Inbox" in those two names is unrelated to an agent's inbox.
+//! Callers on other machines are called remote senders. They reach a smaller set of routes through
+//! the inbox socket that ssh forwards, the inbox port, or a link. A link is a connection that the
+//! broker keeps open to another machine. "Inbox" in those two names is unrelated to an agent's
+//! inbox.
 //!
 //! # Invariants
 //!

@@ -1,8 +1,9 @@
 //! Identifies the remote sender of each request, and applies its rate limit.
 //!
-//! A remote sender is a program on another machine. One behind a link (a connection that the broker
-//! keeps open to its machine) is identified by the link's name. A sender at the inbox socket or
-//! port is identified by a bearer token of its own choosing, and is anonymous without one.
+//! A remote sender is a program on another machine. One behind a link is identified by the link's
+//! name. A link is a connection that the broker keeps open to another machine. A sender at the
+//! inbox socket or port is identified by a bearer token of its own choosing, and is anonymous
+//! without one.
 
 use std::convert::Infallible;
 use std::time::Instant;

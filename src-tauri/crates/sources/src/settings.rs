@@ -1,8 +1,8 @@
 //! Provides helpers for declaring and validating settings, including the two that every polled
 //! event provider has: `baseUrl` and `pollIntervalSecs`.
 //!
-//! Settings belong to a *host* (a configured account at a provider such as GitHub), or to one of
-//! its *streams* (feeds of events).
+//! Settings belong to a *host*, or to one of its *streams*. A host is a configured account at a
+//! provider such as GitHub. A stream is a feed of events.
 
 use std::time::Duration;
 

@@ -1,7 +1,8 @@
 //! Queries for agents, the sessions of coding agents that the broker knows.
 //!
-//! The table `agent_keys` indexes each live agent by its *identity keys*, the strings by which its
-//! session can be recognised, so that a session's request can be matched to its agent.
+//! The table `agent_keys` indexes each live agent by its *identity keys*, so that a session's
+//! request can be matched to its agent. Identity keys are the strings by which a session can be
+//! recognised.
 
 use std::collections::HashMap;
 

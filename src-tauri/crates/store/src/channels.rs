@@ -1,6 +1,7 @@
-//! Queries for channels (outside services that get copies of notifications), their routes (the
-//! rules that select those notifications), and their prompts (the questions that were sent to a
-//! phone).
+//! Queries for channels, their routes and their prompts.
+//!
+//! A channel is an outside service that gets copies of notifications. A route is a rule that
+//! selects those notifications. A prompt is a question that was sent to a phone.
 
 use agentnotify_model::channel::{Channel, ChannelId, Prompt, PromptId, Route, RouteId};
 

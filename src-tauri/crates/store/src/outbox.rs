@@ -1,4 +1,5 @@
-//! Queries for the outbox, the queue of deliveries to channels (outside services, such as Slack).
+//! Queries for the outbox. The outbox is the queue of deliveries to channels. A channel is an
+//! outside service, such as Slack.
 //!
 //! A *delivery* is one notification on its way to one channel. The column `holds_line` marks a
 //! failing delivery that the channel's later deliveries must wait behind.

@@ -1,5 +1,5 @@
-//! Opens connections to the database, checks it, and brings its *format* (the version of its
-//! schema) up to date.
+//! Opens connections to the database, checks it, and brings its *format* up to date. The format is
+//! the version of its schema.
 
 use std::fs;
 use std::path::Path;

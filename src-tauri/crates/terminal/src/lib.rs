@@ -1,7 +1,7 @@
 //! Identifies the terminal that a process runs in, finds it again, notifies through it and types
 //! into it.
 //!
-//! A sender (a program that sends a notification) records its [`location`]. Later, [`jump()`],
+//! A sender is a program that sends a notification. It records its [`location`]. Later, [`jump()`],
 //! which brings the terminal to the front, and [`check_focus`] follow that record through any
 //! multiplexers to a desktop window, with one module in [`programs`] for each terminal program.
 //!

@@ -1,5 +1,5 @@
-//! Works out the route from the desktop to a sender (the program that sent a notification): a
-//! window, then the panes nested inside it.
+//! Works out the route from the desktop to a sender: a window, then the panes nested inside it. The
+//! sender is the program that sent a notification.
 //!
 //! The search starts at the sender and goes outwards. It finds the nearest terminal program among
 //! the sender's ancestors, and asks it for the pane. If that program is a multiplexer, the search

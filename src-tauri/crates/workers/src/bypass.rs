@@ -2,9 +2,9 @@
 //!
 //! A link is a connection that another machine's broker keeps open to this machine.
 //!
-//! Senders prefer a relay (a link or a forwarded socket) to a local broker that has no desktop.
-//! This broker's list is then stale, and must say so. Nothing announces a relay, so the worker
-//! polls for one, but only while someone has the list open, or while a hook waits here that
+//! A relay is a link or a forwarded socket. Senders prefer a relay to a local broker that has no
+//! desktop. This broker's list is then stale, and must say so. Nothing announces a relay, so the
+//! worker polls for one, but only while someone has the list open, or while a hook waits here that
 //! should move to the other broker.
 
 use std::sync::Arc;

@@ -1,8 +1,9 @@
 //! Sets channels up, and runs the tasks that serve them.
 //!
 //! A *channel* is an outside service, such as Slack or Telegram, that gets copies of notifications.
-//! Each has a [`Deliverer`], which sends what the outbox (the broker's queue of deliveries) holds
-//! for it. A channel whose kind can carry answers from a phone also has an [`AnswerListener`].
+//! Each has a [`Deliverer`], which sends what the outbox holds for it. The outbox is the broker's
+//! queue of deliveries. A channel whose kind can carry answers from a phone also has an
+//! [`AnswerListener`].
 
 mod deliverer;
 mod editing;

@@ -1,5 +1,5 @@
-//! Keeps the index (the database of token usage) up to date with the coding agents' logs, and
-//! builds reports from it.
+//! Keeps the index up to date with the coding agents' logs, and builds reports from it. The index
+//! is the database of token usage.
 //!
 //! Coding agents delete their old logs, so the logs are scanned regularly even if nobody asks for a
 //! report.

@@ -1,9 +1,9 @@
 //! Decides how long a hook may keep an agent's own permission prompt from showing.
 //!
 //! Some agents show no prompt while their hook waits for an answer from AgentNotify. The hook is
-//! released (ended, so that the prompt appears) when the user looks at the terminal, when no
-//! surface (such as the popover, a page or a phone) is left to answer through, or when the user has
-//! been at the desk for `withholdPromptSeconds`.
+//! released when the user looks at the terminal, when no surface is left to answer through, or when
+//! the user has been at the desk for `withholdPromptSeconds`. Releasing the hook ends it, so that
+//! the prompt appears. A surface is a place to answer, such as the popover, a page or a phone.
 //!
 //! Any error releases the hook, since the agent's own prompt is always safe to fall back on.
 

@@ -1,5 +1,6 @@
-//! Fuzzes what the client reads from the other side: the frames of a link (the broker's connection
-//! to another machine, whose program is the *far end*), HTTP replies and the server-sent events.
+//! Fuzzes what the client reads from the other side: the frames of a link, HTTP replies and the
+//! server-sent events. A link is the broker's connection to another machine. The program on that
+//! machine is the *far end*.
 
 #![no_main]
 

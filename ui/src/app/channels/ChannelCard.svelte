@@ -1,6 +1,6 @@
 <!--
-  One channel (a service that gets copies of notifications), with its routes (the rules for what it
-  gets), its health, and buttons that test, pair, edit and remove it.
+  One channel, with its routes, its health, and buttons that test, pair, edit and remove it. A
+  channel is a service that gets copies of notifications. Its routes are the rules for what it gets.
 -->
 <script lang="ts">
   import { onMount, untrack } from "svelte";

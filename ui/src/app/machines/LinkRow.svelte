@@ -1,6 +1,6 @@
 <!--
-  One link (a connection that the broker keeps open to another machine), with its state, any
-  problem, and buttons that retry and remove it.
+  One link, with its state, any problem, and buttons that retry and remove it. A link is a
+  connection that the broker keeps open to another machine.
 -->
 <script lang="ts">
   import type { LinkState, LinkView } from "../../api/types";

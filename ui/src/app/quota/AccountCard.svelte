@@ -1,6 +1,7 @@
 <!--
   One account, with a meter, a reset time and a pace for each of its quota windows. A window is a
-  quota period, such as five hours. The pace compares its use so far with even use.
+  quota period, such as five hours. The pace compares the quota used so far with what would have
+  been used by spending it at a constant rate over the whole window.
 -->
 <script lang="ts">
   import type { QuotaAccount } from "../../api/types";
@@ -13,9 +14,14 @@
   const { account }: { account: QuotaAccount } = $props();
   const facts = $derived([account.email, account.plan].filter(Boolean).join(" · "));
   const remarks = $derived([...account.notes, account.advice].filter(Boolean).join(" · "));
+  // The account's status in words, such as "Signed out". It is null if the account has a reading.
   const standing = $derived(STATUS_LABELS[account.standing]);
 </script>
 
+<!--
+  Some class names come from the data. `expired` and `blocked` are values of `account.standing`.
+  `low` and `critical` are values of `window.level`, which `stale` replaces for an old reading.
+-->
 <section class="panel" aria-label={markInvisible(account.name)}>
   <header>
     <ProviderMark provider={account.provider} size={16} />
@@ -38,6 +44,8 @@
           <Meter {window} showsPace />
           <div class="note">
             <p>{describeReset(window, clock.now)}</p>
+            <!-- The class is "low" if the quota would run out before the reset, unless use is on
+                 pace. Otherwise the expression is falsy, and Svelte adds no class. -->
             <p class={[window.pace?.emptyAt && window.pace.band !== "onPace" && "low"]}>
               {describePace(window, clock.now)}
             </p>

@@ -1,9 +1,9 @@
 //! Reads, acknowledges and adds the entries of agents' inboxes.
 //!
 //! An agent's inbox holds its messages, timers and followed events. An entry counts as unread until
-//! the agent *acks* (acknowledges) it. New entries cause a *wake-up*, a prompt to read the inbox,
-//! after which further wake-ups wait for an ack for a time called the *lease*. The *operator* is
-//! the user's role, as opposed to an agent's.
+//! the agent *acks* (acknowledges) it. New entries cause a *wake-up*. A wake-up is a prompt to read
+//! the inbox. Further wake-ups then wait for an ack, for a time called the *lease*. The *operator*
+//! is the user's role, as opposed to an agent's.
 
 use agentnotify_model::agent::{Agent, AgentId, AgentState, RuntimeKind};
 use agentnotify_model::api::Change;

@@ -2,8 +2,9 @@
 //! woken.
 //!
 //! The agent is either *bound* to the caller's session, or *detached*: it then has an id and an
-//! inbox of messages and events, but no session. A webhook, a URL that is called to wake the agent,
-//! always makes it detached. The *operator* is the user, as opposed to a coding agent.
+//! inbox of messages and events, but no session. A webhook is a URL that is called to wake the
+//! agent. An agent with a webhook is always detached. The *operator* is the user, as opposed to a
+//! coding agent.
 
 use agentnotify_model::agent::{
     Agent, AgentId, Identity, Registration, RegistrationResult, TerminalTargetState, Webhook,

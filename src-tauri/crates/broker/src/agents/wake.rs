@@ -1,6 +1,6 @@
-//! Decides which agents to *wake*, that is, to prompt to read their own inboxes, and records the
-//! outcomes. A worker does the waking through one of the agent's *targets*: it types into the
-//! agent's terminal, or posts to its webhook.
+//! Decides which agents to *wake*, and records the outcomes. To wake an agent is to prompt it to
+//! read its own inbox. A worker does the waking through one of the agent's *targets*: it types into
+//! the agent's terminal, or posts to its webhook.
 //!
 //! A wake-up starts a *lease*, during which further wake-ups wait for the agent to ack
 //! (acknowledge) its entries. [`agentnotify_model::wake`] has the timing rules. This module also

@@ -1,5 +1,5 @@
-//! Applies events of ARC, the Attention Request Contract, by which a sender creates, updates,
-//! answers and resolves a request for the user's attention.
+//! Applies events of the Attention Request Contract (ARC). With these events, a sender creates,
+//! updates, answers and resolves a request for the user's attention.
 //!
 //! A request is stored as a notification, with a question if it takes an answer, and is found again
 //! by its key. [`agentnotify_model::arc`] describes the format.

@@ -1,5 +1,6 @@
-//! Records what each surface (a way of reaching the user, such as a toast, a sound or a jump to a
-//! terminal) did with a notification, and reads that record back for `agentnotify why`.
+//! Records what each surface did with a notification, and reads that record back for
+//! `agentnotify why`. A surface is a way of reaching the user, such as a toast, a sound or a jump
+//! to a terminal.
 //!
 //! Decisions are buffered in memory and written in batches, so that the program that sends a
 //! notification waits for no extra disk sync.

@@ -1,8 +1,9 @@
 //! Chooses the terminal that a jump should take the user to, and records how the jump went.
 //!
-//! A jump brings an agent's terminal to the front. A wait is a notification that needs the user. A
-//! hook withholds a prompt when its agent shows no permission prompt of its own while the hook
-//! runs, and to release the hook is to end it, so that the prompt appears.
+//! A jump brings an agent's terminal to the front. A wait is a notification that needs the user.
+//!
+//! Some agents do not show their own permission prompt while a hook is running. Such a hook
+//! *withholds* the prompt. *Releasing* the hook ends it, so that the prompt appears.
 
 use std::sync::Arc;
 
@@ -42,21 +43,24 @@ impl Broker {
                         status: Some(Status::Active),
                         needs_attention: Some(true),
                         oldest_first: true,
+                        // Only the 500 oldest waits are searched for a known terminal.
                         limit: 500,
                         ..NotificationFilter::default()
                     })?;
-                    // Prefer the oldest wait with a known terminal. Otherwise take the oldest,
-                    // whose agent may have one.
+                    // Prefer the oldest wait with a known terminal. Otherwise take the oldest wait:
+                    // the code below then tries the terminal where its agent was last seen.
                     match waits.iter().find(|wait| wait.can_jump).or(waits.first()) {
                         Some(longest) => Some(longest.clone()),
-                        // Nothing is listed. That means that nobody waits only if this machine's
-                        // agents report here, and no other machine is out of reach.
+                        // No wait is listed, but an agent could be waiting unseen. `bypassed_since`
+                        // is set while this machine's agents send their reports to another
+                        // machine's broker instead of this one.
                         None if Reachability::read(tx.state, tx.db, tx.now)?
                             .bypassed_since
                             .is_some() =>
                         {
                             return Ok(Err(Summary::REPORTS_ELSEWHERE));
                         }
+                        // `machines` lists only the machines that are out of reach.
                         None if Reachability::read(tx.state, tx.db, tx.now)?
                             .machines
                             .is_empty() =>
@@ -72,7 +76,8 @@ impl Broker {
                 }
             };
 
-            // Collect the other notifications of the same agent.
+            // Collect all of the agent's active notifications, and the chosen one even if it is
+            // closed or has no agent.
             let agent_id = notification.as_ref().map_or(request.agent_id, |n| n.agent_id.clone());
             let agent = match agent_id {
                 Some(id) => tx.db.agent(&id)?,
@@ -93,8 +98,8 @@ impl Broker {
             notifications.dedup();
 
             // Prefer the notification's own terminal to the one where its agent was last seen.
-            // A shared runtime is one server process that runs many sessions, apart from their
-            // terminals.
+            // A shared runtime is one server process that runs many sessions. The terminals that
+            // show those sessions belong to other processes, so they may be unknown.
             let is_on_a_server =
                 agent.as_ref().and_then(Agent::live_identity).is_some_and(|it| it.runtime.shared);
             let missing_reason = if is_on_a_server {
@@ -115,8 +120,10 @@ impl Broker {
     /// Records a jump's outcome on its notifications, and announces it on the change feed.
     ///
     /// If the jump arrived, hooks that withhold a prompt are released, because the user must find
-    /// the agent's own prompt in the terminal. `is_unreported` means that the caller cannot show
-    /// the outcome itself, so a failure needs a toast.
+    /// the agent's own prompt in the terminal.
+    ///
+    /// `is_unreported` is true for a jump from a toast or a menu, which has nowhere to show the
+    /// outcome. The alerts worker then shows a toast if no window was raised.
     pub async fn record_jump(
         &self,
         notifications: Vec<NotificationId>,
@@ -130,6 +137,7 @@ impl Broker {
                     *id,
                     "jump",
                     if arrived { Outcome::Done } else { Outcome::Failed },
+                    // `detail` is a sentence, but a decision's reason has no full stop.
                     jump.detail.trim_end_matches('.'),
                 )?;
                 if let Some(question) = tx.db.pending_question_for(*id)?

@@ -1,7 +1,7 @@
 //! Tracks the requests that wait for a question to be settled, and wakes them.
 //!
-//! A waiter is either the question's holder, the process that the answer is for, or only an
-//! observer. Each costs one map entry, and is woken only by its own question.
+//! A waiter is either the question's holder or only an observer. The holder is the process that the
+//! answer is for. Each waiter costs one map entry, and is woken only by its own question.
 //!
 //! A question is settled once it is no longer pending. The feed is the broker's log of changes, on
 //! which secrets are masked.

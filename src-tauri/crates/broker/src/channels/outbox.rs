@@ -1,5 +1,5 @@
-//! The outbox: hands each channel (an outside service, such as Slack) its next delivery, and
-//! records how the attempt went.
+//! The outbox: hands each channel its next delivery, and records how the attempt went. A channel is
+//! an outside service, such as Slack.
 //!
 //! A *delivery* is one notification on its way to a channel, along the *route* (rule) that selected
 //! it. It is *claimed*, or marked on the disk as under way, before it is tried, so that a crash

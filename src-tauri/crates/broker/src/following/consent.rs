@@ -1,5 +1,6 @@
-//! Asks the user whether an agent may follow a private stream (a feed of events, such as those of a
-//! private repository), applies the answer, and keeps the agent informed through its own inbox.
+//! Asks the user whether an agent may follow a private stream, applies the answer, and keeps the
+//! agent informed through its own inbox. A stream is a feed of events, such as those of a
+//! repository.
 
 use agentnotify_model::agent::{Agent, AgentId};
 use agentnotify_model::api::{Change, Check};

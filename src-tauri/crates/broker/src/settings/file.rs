@@ -2,6 +2,10 @@
 //!
 //! The *last good settings* are a copy of those in force. They stand in for whatever cannot be read
 //! from `config.json`.
+//!
+//! Three functions of `last_good` load settings. `read` returns only the saved copy. `resolve`
+//! reads `config.json`, and fills its gaps from a copy that it is given. `load_effective` is
+//! `resolve` with the saved copy.
 
 use agentnotify_model::Config;
 use agentnotify_model::config::{Edit, keys};
@@ -29,15 +33,21 @@ pub struct LoadedSettings {
 
 impl SettingsFile {
     /// Opens the folder's settings, and makes the agents' token if there is none yet.
+    ///
+    /// This may write `config.json`: it creates a missing file, adds a missing token and replaces a
+    /// revoked one. It also makes the file private.
     pub fn open(dir: &DataDir) -> Self {
         let path = dir.config_path();
+        // `document` starts as the saved copy, because `replace_revoked_token` takes the current
+        // token from it. Only after that does it become the settings that apply.
         let mut file =
             Self { dir: dir.clone(), document: last_good::read(dir).unwrap_or_default() };
         let mut effective = last_good::load_effective(dir);
         file.replace_revoked_token(&mut effective);
         file.document = effective.document;
         if !path.exists() && file.document.is_empty() {
-            // Scripts read the port from the file.
+            // This is the first run. Scripts read the port from `config.json`, which
+            // `write_token_if_missing` creates below from the whole of `document`.
             file.document.insert(keys::PORT.to_owned(), json!(effective.config.port));
         }
         if effective.config.auth_token.is_none() {
@@ -59,6 +69,9 @@ impl SettingsFile {
     }
 
     /// Reads the file as it is now. What cannot be read keeps its last good value.
+    ///
+    /// This also saves the result as the last good settings, and rewrites a revoked token in
+    /// `config.json`.
     pub fn read(&mut self) -> LoadedSettings {
         let mut effective = last_good::resolve(&self.dir.config_path(), Some(&self.document));
         self.replace_revoked_token(&mut effective);
@@ -82,7 +95,9 @@ impl SettingsFile {
         Ok(())
     }
 
-    /// Puts the token in force back if the file names a revoked one, as an old copy of it does.
+    /// Replaces a revoked token in `effective` and in `config.json`. The file can contain one if
+    /// the user restored an old copy of it. The replacement is the token in `self.document`, or a
+    /// new token if that one is missing or revoked too.
     fn replace_revoked_token(&self, effective: &mut EffectiveSettings) {
         let safeguards = Safeguards::load(&self.dir);
         if !effective.config.auth_token.as_ref().is_some_and(|it| safeguards.is_revoked(it)) {
@@ -104,7 +119,8 @@ impl SettingsFile {
         }
     }
 
-    /// Writes the token to the file, for the scripts that read it there, unless it names one.
+    /// Writes the token to `config.json` if the file has none, because scripts read it there. A
+    /// missing or empty file is first written from the whole of `self.document`.
     fn write_token_if_missing(&self) -> Result<()> {
         let path = self.dir.config_path();
         last_good::restore_if_blank(&path, &self.document)?;

@@ -18,10 +18,16 @@ const NOTIFICATION_KEY: &str = "agentnotify-retention";
 impl Broker {
     /// Returns the period after which history is deleted, or `None` to keep it for ever.
     ///
-    /// That is the setting, unless the file has shortened it and that would delete something. The
-    /// earlier period then stays until the user sets the new one on the Settings page or with
-    /// `config set`, which ask first.
+    /// The period is normally `historyRetentionDays`. If an edit of `config.json` lowered that
+    /// setting so that history would be deleted, the period last agreed to applies instead. It
+    /// applies until the user sets the new period on the Settings page or with `config set`, which
+    /// both ask first.
+    ///
+    /// This also raises or clears the warning about such an edit, and saves the agreed period in
+    /// `safeguards.json`.
     pub(crate) async fn effective_retention(&self) -> Result<Option<Duration>> {
+        // The settings file itself is unused here and below. Holding its lock keeps a change of
+        // settings from coming between the accesses to the setting and to the agreed period.
         let read = self.settings().with_settings_file(|settings, _| {
             let days = settings.broker.config().history_retention_days;
             Ok((
@@ -49,6 +55,8 @@ impl Broker {
             self.set_settings_warning(NOTIFICATION_KEY, Some(warning)).await?;
             return Ok(retention_period(agreed));
         }
+        // The setting deletes nothing extra now, so it counts as agreed to without asking.
+        // Otherwise it would raise the warning later, as soon as history grew old enough.
         self.set_settings_warning(NOTIFICATION_KEY, None).await?;
         self.settings()
             .with_settings_file(move |settings, _| {

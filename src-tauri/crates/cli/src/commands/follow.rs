@@ -1,8 +1,9 @@
 //! `agentnotify follow` and `unfollow`: deliver outside events to an agent's inbox.
 //!
 //! A *provider* is a service that has events, such as GitHub, and a *template* is one thing to
-//! follow there, such as `pr`. The broker turns a template into *sources*, the feeds of events that
-//! it polls through a *host*: one account at the provider, with its address and credential.
+//! follow there, such as `pr`. The broker turns a template into *sources*. A source is a feed of
+//! events, which the broker polls through a *host*. A host is one account at the provider, with its
+//! address and credential.
 //!
 //! The CLI has no code for any provider. It sends the words that it does not recognise to the
 //! broker, which parses them.

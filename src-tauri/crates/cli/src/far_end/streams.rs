@@ -1,6 +1,6 @@
-//! Relays the connection of each sender (a hook or a command on this machine) to the broker on
-//! another machine. The link between the machines is one pipe, so each connection is a numbered
-//! stream within it.
+//! Relays the connection of each sender to the broker on another machine. A sender is a hook or a
+//! command on this machine. The link between the machines is one pipe, so each connection is a
+//! numbered stream within it.
 
 use std::collections::HashMap;
 use std::io::{Read, Write};

@@ -1,7 +1,7 @@
 //! Answers a Codex prompt through Codex's shared server, while the prompt also shows in Codex.
 //!
-//! Codex shows no prompt until its hook has ended. So the hook starts a relay, which is a detached
-//! `agentnotify hook codex --relay`, and ends. The relay is a second client of the server, and runs
+//! Codex shows no prompt until its hook has ended. So the hook starts a relay, and ends. The relay
+//! is a detached `agentnotify hook codex --relay`. It is a second client of the server, and runs
 //! for as long as that one prompt is open.
 //!
 //! The *shared server* is the background process that runs the Codex sessions of many terminals. It

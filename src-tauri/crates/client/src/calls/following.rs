@@ -1,8 +1,8 @@
 //! Calls about following outside events, such as a pull request's reviews.
 //!
-//! A host is one account (an address and a credential) at an event provider such as GitHub. A
-//! source, which some types call a stream, is one feed of events from a host. A subscription copies
-//! a source's matching events to an agent's inbox. `follow` sets up all three.
+//! A host is one account at an event provider such as GitHub. A host consists of an address and a
+//! credential. A source, which some types call a stream, is one feed of events from a host. A
+//! subscription copies a source's matching events to an agent's inbox. `follow` sets up all three.
 
 use agentnotify_model::agent::{AgentId, Identity};
 use agentnotify_model::follow::{

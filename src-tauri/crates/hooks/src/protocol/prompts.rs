@@ -1,8 +1,8 @@
 //! Converts agents' prompts into waits and questions, as far as the agents have that in common.
 //!
 //! A [`Wait`] reports that an agent is blocked on the user. It carries a question only if the user
-//! can answer on a card, which is a notification as the list shows it; otherwise the user must
-//! answer in the agent's terminal.
+//! can answer on a card; otherwise the user must answer in the agent's terminal. A card is a
+//! notification as the list shows it.
 
 use agentnotify_model::hook::{Event, MAX_HOLD_SECONDS, Wait};
 use agentnotify_model::question::{

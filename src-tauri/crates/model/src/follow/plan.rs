@@ -1,8 +1,9 @@
-//! Defines the plan that a template (a ready-made way to follow something, such as `github.pr`)
-//! expands to. The broker executes a plan without knowing anything about its event provider.
+//! Defines the plan that a template expands to. A template is a ready-made way to follow something,
+//! such as `github.pr`. The broker executes a plan without knowing anything about its event
+//! provider.
 //!
-//! A plan lists a *host* (a configured account at the provider), its *streams* (feeds of events)
-//! and the *subscriptions* that deliver their events.
+//! A plan lists a *host* with its *streams*, and the *subscriptions* that deliver their events. A
+//! host is a configured account at the provider. A stream is a feed of events.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

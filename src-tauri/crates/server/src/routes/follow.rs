@@ -2,8 +2,8 @@
 //!
 //! A stream (a "source" in the API) is one feed of events from a provider such as GitHub. A
 //! subscription delivers a stream's events to an agent or to the user. A template, such as
-//! `github.pr`, expands into the host (the account at the provider), streams and subscriptions that
-//! following one thing needs.
+//! `github.pr`, expands into the host, streams and subscriptions that following one thing needs. A
+//! host is the account at the provider.
 
 use agentnotify_model::follow::{
     FollowRequest, FollowResponse, StartPosition, Subscription, SubscriptionDraft,

@@ -1,6 +1,6 @@
-//! Detects edits in a thread (a pull request or an issue) that a subscription tracks. GitHub's
-//! `/events` feed does not report edits, so this compares hashes of the thread's texts from one
-//! poll to the next.
+//! Detects edits in a thread that a subscription tracks. A thread is a pull request or an issue.
+//! GitHub's `/events` feed does not report edits, so this compares hashes of the thread's texts
+//! from one poll to the next.
 
 use std::collections::BTreeMap;
 

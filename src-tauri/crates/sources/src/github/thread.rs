@@ -1,5 +1,5 @@
-//! Reads one *thread* (a pull request or an issue) directly, which avoids the delay of the
-//! repository's `/events` feed. A thread is *tracked* while a subscription is about it.
+//! Reads one *thread* directly, which avoids the delay of the repository's `/events` feed. A thread
+//! is a pull request or an issue. A thread is *tracked* while a subscription is about it.
 
 use std::time::Duration;
 

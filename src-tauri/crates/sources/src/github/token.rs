@@ -1,5 +1,5 @@
-//! Finds the GitHub token that this machine already has, for a host (a configured GitHub account)
-//! that has no stored token.
+//! Finds the GitHub token that this machine already has, for a host that has no stored token. A
+//! host is a configured GitHub account.
 
 use std::time::Duration;
 

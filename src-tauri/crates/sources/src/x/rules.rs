@@ -3,7 +3,7 @@
 //! A *rule* is a query that X stores, and whose matching posts it sends over a long-lived
 //! connection. Each `filtered_stream` *source* (one followed feed of events) needs one rule. X
 //! keeps one list of rules for each developer app, so the list can also have rules that this *host*
-//! (the account as it is configured here) did not add.
+//! did not add. A host is the account as it is configured here.
 
 use std::collections::BTreeMap;
 

@@ -1,5 +1,5 @@
-//! Tests the event providers' templates (the forms of `follow`, such as `github pr`), and their
-//! validation of words and settings.
+//! Tests the event providers' templates, and their validation of words and settings. A template is
+//! a form of `follow`, such as `github pr`.
 
 use agentnotify_broker::Filter;
 use agentnotify_model::ValidationError;

@@ -1,5 +1,5 @@
-//! Fills a new index (the database of token usage) from a damaged one, which may hold usage whose
-//! logs are gone.
+//! Fills a new index from a damaged one, which may hold usage whose logs are gone. The index is the
+//! database of token usage.
 
 use std::path::Path;
 

@@ -1,5 +1,6 @@
-//! Brings the index, the database of token usage, up to date with the coding agents' logs. Reader
-//! threads parse the logs that changed into batches, and the calling thread writes those.
+//! Brings the index up to date with the coding agents' logs. The index is the database of token
+//! usage. Reader threads parse the logs that changed into batches, and the calling thread writes
+//! those.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};

@@ -1,5 +1,5 @@
-//! Tests the index, the database of token usage, by writing logs into a temporary home, scanning
-//! them and reading reports.
+//! Tests the index by writing logs into a temporary home, scanning them and reading reports. The
+//! index is the database of token usage.
 
 mod claude;
 mod codex;

@@ -1,5 +1,5 @@
-//! Reports the health of each channel (an outside service that gets copies of notifications), and
-//! why nothing arrives through it, for the web page and `agentnotify doctor`.
+//! Reports the health of each channel, and why nothing arrives through it, for the web page and
+//! `agentnotify doctor`. A channel is an outside service that gets copies of notifications.
 
 use agentnotify_broker::Result;
 use agentnotify_model::api::Check;

@@ -1,6 +1,6 @@
 //! Receives a phone's messages for one channel (an outside service, such as Telegram). It is
-//! connected only while a question is pending there, or the channel is being *paired*, that is,
-//! waits for a code from the phone that is to become its recipient.
+//! connected only while a question is pending there, or the channel is being *paired*. A channel
+//! that is being paired waits for a code from the phone that is to become its recipient.
 
 use std::pin::pin;
 use std::time::Duration;

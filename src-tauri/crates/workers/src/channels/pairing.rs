@@ -1,5 +1,6 @@
-//! Pairs a phone with a channel (an outside service, such as Telegram), which makes the phone the
-//! channel's recipient. The user opens a URL on the phone, which is also shown as a QR code.
+//! Pairs a phone with a channel, which makes the phone the channel's recipient. A channel is an
+//! outside service, such as Telegram. The user opens a URL on the phone, which is also shown as a
+//! QR code.
 
 use agentnotify_broker::{BrokerError, Result};
 use agentnotify_channels::PairingInvitation;

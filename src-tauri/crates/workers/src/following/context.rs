@@ -1,7 +1,8 @@
-//! Runs one task for each *host* (a configured account at an event provider such as GitHub), in
-//! which the provider's module polls the host's *streams* (feeds of events, identified by source
-//! ids). The module reaches the broker, the stored secrets and the network only through a
-//! [`HostContext`].
+//! Runs one task for each *host*, in which the provider's module polls the host's *streams*.
+//!
+//! A host is a configured account at an event provider such as GitHub. A stream is a feed of
+//! events, identified by a source id. The provider's module reaches the broker, the stored secrets
+//! and the network only through a [`HostContext`].
 
 use std::collections::HashMap;
 

@@ -1,7 +1,7 @@
 //! Queues and cancels deliveries, in the same transaction that changed their notification.
 //!
-//! A *delivery* is one notification on its way to a *channel* (an outside service, such as Slack),
-//! along a *route*, the rule that selected it.
+//! A *delivery* is one notification on its way to a channel. A *channel* is an outside service,
+//! such as Slack. A *route* is the rule that selected the notification for that channel.
 
 use std::sync::Arc;
 

@@ -1,8 +1,8 @@
 //! Pairs a phone with an ntfy channel, and receives its answers.
 //!
 //! Each button has a *ticket*, an unguessable value that identifies its question and choice. A tap
-//! posts the ticket to a second topic, the *reply topic*, which AgentNotify subscribes to. Once the
-//! question has ended, a *retraction* replaces its message.
+//! posts the ticket to a second topic, called the *reply topic*. AgentNotify subscribes to that
+//! topic. Once the question has ended, a *retraction* replaces its message.
 
 use std::time::Duration;
 

@@ -1,5 +1,5 @@
-//! Draws the list in its three sections. The selected card (a notification with its question) shows
-//! its text and its answers.
+//! Draws the list in its three sections. The selected card shows its text and its answers. A card
+//! is a notification with its question.
 
 use agentnotify_model::{Priority, Timestamp};
 use ratatui::text::{Line, Span};

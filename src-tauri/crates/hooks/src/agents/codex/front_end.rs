@@ -1,10 +1,10 @@
 //! Finds a conversation's front end, which is the Codex process that shows it in a terminal.
 //!
-//! A front end offers tools to its conversations on a port of its own, and the shared server (the
-//! background process that runs all conversations) reports that port. But the server keeps
-//! reporting the first front end's port for as long as it has the conversation open. A front end
-//! that has resumed the conversation since can be recognised only by its command line or its
-//! folder.
+//! The shared server is the background process that runs all conversations. A front end offers
+//! tools to its conversations on a port of its own, and the server reports that port. But the
+//! server keeps reporting the first front end's port for as long as it has the conversation open. A
+//! front end that has resumed the conversation since can be recognised only by its command line or
+//! its folder.
 
 use std::fs;
 use std::path::PathBuf;

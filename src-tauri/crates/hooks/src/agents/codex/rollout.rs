@@ -1,4 +1,5 @@
-//! Reads Codex's rollout, the JSON-lines transcript of a conversation, for what hooks leave out.
+//! Reads Codex's rollout for what hooks leave out. A rollout is the JSON-lines transcript of a
+//! conversation.
 //!
 //! The file is one of Codex's internals, so anything missing or unknown in it is ignored.
 
