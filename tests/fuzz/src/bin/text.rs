@@ -10,7 +10,7 @@ mod block;
 #[path = "../../../../src-tauri/crates/channels/src/text.rs"]
 mod dialect;
 
-use agentnotify_model::text::{decode, escape_markup, one_line, mark_invisible, shorten};
+use agentnotify_model::text::{decode, escape_markup, mark_invisible, one_line, shorten};
 use agentnotify_net::{AddressPolicy, Host, parse_host, parse_url};
 use dialect::{Dialect, LengthUnit, PLAIN};
 use libfuzzer_sys::fuzz_target;

@@ -12,7 +12,8 @@ async fn the_failure_of_a_replaced_webhook_leaves_its_replacement_as_it_is() {
     let broker = &fixture.broker;
     let id: AgentId = "a".parse().unwrap();
     let operator = || Requester::local(CallerRole::Operator);
-    let registration = Registration { agent_id: Some(id.clone()), ..Registration::default() };
+    let registration =
+        Registration { agent_id: Some(id.clone()), detached: true, ..Registration::default() };
     broker.register(registration, CallerRole::Operator).await.unwrap();
     let message = MessageRequest { message: "m".to_owned(), sender: None, caller: None };
     broker.send_message(operator(), id.clone(), message, None).await.unwrap();
