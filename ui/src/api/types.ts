@@ -2302,11 +2302,15 @@ export interface components {
             /** @description The name that senders give as a notification's `type`. */
             id: components["schemas"]["NotificationType"];
         };
+        /** @description One thing that a surface did with a notification, or chose not to do. */
         Decision: {
+            /** @description When the decision was made. */
             at: components["schemas"]["Timestamp"];
+            /** @description What the surface did. */
             outcome: components["schemas"]["Outcome"];
+            /** @description Why, in words for the user. */
             reason: string;
-            /** @description Such as `toast`, `sound` or `jump`. */
+            /** @description The part of AgentNotify that decided, such as `toast`, `sound` or `jump`. */
             surface: string;
         };
         /** @description One notification on its way along one route to a channel. */
@@ -2341,7 +2345,10 @@ export interface components {
          * @enum {string}
          */
         DeliveryErrorCode: "network_error" | "timeout" | "tls_error" | "proxy_error" | "address_refused" | "private_address" | "redirected" | "unauthorized" | "passwords_disabled" | "protocol_unsupported" | "not_found" | "rejected" | "rate_limited" | "provider_error" | "bad_acknowledgement" | "receiver_conflict" | "configuration_invalid" | "provider_disabled" | "provider_secrets_unreadable" | "interrupted";
-        /** @description It is written as 32 lowercase hex digits. */
+        /**
+         * @description Identifies one delivery of a notification to a channel.
+         *     It is written as 32 lowercase hex digits.
+         */
         DeliveryId: string;
         /**
          * @description How far a delivery has got.
@@ -2477,6 +2484,7 @@ export interface components {
         };
         /** @description A notification's decisions, oldest first. */
         Explanation: {
+            /** @description The decisions, from the notification's arrival onwards. */
             decisions: components["schemas"]["Decision"][];
         };
         /** @description A run of consecutive failed attempts at one delivery. */
@@ -2731,13 +2739,17 @@ export interface components {
         };
         /** @description How far a jump got. */
         Jump: {
-            /** @description A sentence for the person: where they are now, or what was in the way. */
+            /** @description A sentence for the user: where they are now, or what was in the way. */
             detail: string;
-            /** @description A window came to the front. A pane can be selected without that. */
+            /** @description Whether a window came to the front. A pane can be selected without that. */
             raised: boolean;
+            /** @description The innermost thing that the jump reached. */
             reached: components["schemas"]["JumpReach"];
         };
-        /** @enum {string} */
+        /**
+         * @description How close a jump came to the sender's terminal.
+         * @enum {string}
+         */
         JumpReach: "nothing" | "window" | "pane";
         /**
          * @description A request to bring a terminal to the front. With neither field, it is the terminal of the
@@ -2914,7 +2926,10 @@ export interface components {
             /** @description The link's state. It is `down` for a machine without a link. */
             state: components["schemas"]["LinkState"];
         };
-        /** @enum {string} */
+        /**
+         * @description What a surface did with a notification.
+         * @enum {string}
+         */
         Outcome: "shown" | "held" | "skipped" | "failed" | "done";
         /** @description The active notifications, arranged as the popover and the tray menu show them. */
         Overview: {
@@ -2937,7 +2952,7 @@ export interface components {
             /** @description The notifications that need the user's attention, longest wait first. */
             waiting: components["schemas"]["Notification"][];
         };
-        /** @description How the use of a limit compares with using it evenly over its window. */
+        /** @description How the use of a limit compares with using it evenly over its window, the period that it covers. */
         Pace: {
             /** @description How far the use is from even use. */
             band: components["schemas"]["PaceBand"];
@@ -2949,7 +2964,8 @@ export interface components {
             expectedPercent: number;
         };
         /**
-         * @description How far use is from even use. "Ahead" means that the limit is being used up faster.
+         * @description How far use is from even use. "Ahead" means that the limit is being used up faster than that,
+         *     and is shown as "over pace". "Behind" is shown as "under pace".
          * @enum {string}
          */
         PaceBand: "farBehind" | "behind" | "slightlyBehind" | "onPace" | "slightlyAhead" | "ahead" | "farAhead";
@@ -2965,10 +2981,14 @@ export interface components {
         };
         /** @description A time without toasts. Notifications are still stored and listed. */
         Pause: {
+            /** @description Why alerts are paused. */
             reason: components["schemas"]["PauseReason"];
             until?: components["schemas"]["Timestamp"] | null;
         };
-        /** @enum {string} */
+        /**
+         * @description The cause of a pause.
+         * @enum {string}
+         */
         PauseReason: "requested" | "quietHours";
         /** @description A request to pause toasts. */
         PauseRequest: {
@@ -3015,9 +3035,9 @@ export interface components {
         Provider: "claude" | "codex" | "gemini";
         /** @description A question to the user, with its answer once it has one. */
         Question: components["schemas"]["QuestionContent"] & {
-            /** @description The asker's name, or `unknown`. */
+            /** @description The sender's name, or `unknown`. */
             agent: string;
-            /** @description Which run of the asker it came from. */
+            /** @description Which run of the sender it came from. */
             agent_instance?: string | null;
             answered_at?: components["schemas"]["Timestamp"] | null;
             /** @description When it was asked. */
@@ -3026,12 +3046,12 @@ export interface components {
             expires_at: components["schemas"]["Timestamp"];
             /** @description The id that the broker assigned. */
             id: components["schemas"]["QuestionId"];
-            /** @description The asker's name for the topic. A different question with the same key supersedes this one. */
+            /** @description The sender's name for the topic. A different question with the same key supersedes this one. */
             key?: string | null;
-            /** @description The asker's own id for this request. */
+            /** @description The sender's own id for this request. */
             native_request_id?: string | null;
             /**
-             * @description Whether an answer is useful only while the asker waits for it. Such a question is closed
+             * @description Whether an answer is useful only while the sender waits for it. Such a question is closed
              *     when nobody waits.
              */
             needs_holder?: boolean;
@@ -3042,7 +3062,7 @@ export interface components {
             nonce?: string | null;
             /** @description The notification that shows it. */
             notification_id: components["schemas"]["NotificationId"];
-            /** @description The project that the asker works on. */
+            /** @description The project that the sender works on. */
             project?: string | null;
             releases_at?: components["schemas"]["Timestamp"] | null;
             /** @description A hash of who asks and what is shown. An answer must repeat it. */
@@ -3050,11 +3070,11 @@ export interface components {
             response?: components["schemas"]["QuestionResponse"] | null;
             /** @description Whether it was asked through the API or by a hook. */
             scope: components["schemas"]["Scope"];
-            /** @description The asker's own id for its session. */
+            /** @description The sender's own id for its session. */
             session_id?: string | null;
             /** @description Whether it is pending, or how it was settled. */
             status: components["schemas"]["QuestionStatus"];
-            /** @description The asker's own id for its turn. */
+            /** @description The sender's own id for its turn. */
             turn_id?: string | null;
             /** @description When its status last changed. */
             updated_at: components["schemas"]["Timestamp"];
@@ -3098,32 +3118,32 @@ export interface components {
         };
         /** @description A request to ask the user a question. */
         QuestionDraft: components["schemas"]["QuestionContent"] & {
-            /** @description The asker's name. The default is `unknown`. */
+            /** @description The sender's name. The default is `unknown`. */
             agent?: string | null;
-            /** @description Which run of the asker this is. */
+            /** @description Which run of the sender this is. */
             agent_instance?: string | null;
             /**
              * @description A name for the topic. Asking the same question with the same key again returns the pending
              *     one, and asking a different question supersedes it.
              */
             key?: string | null;
-            /** @description The asker's own id for this request. */
+            /** @description The sender's own id for this request. */
             native_request_id?: string | null;
             /**
-             * @description Whether the asker will wait for the answer with `hold`. If so, and nobody does for ten
+             * @description Whether the sender will wait for the answer with `hold`. If so, and nobody does for ten
              *     seconds, the question is withdrawn.
              */
             needs_holder?: boolean | null;
-            /** @description The project that the asker works on. */
+            /** @description The project that the sender works on. */
             project?: string | null;
-            /** @description The asker's own id for its session. */
+            /** @description The sender's own id for its session. */
             session_id?: string | null;
             /**
              * Format: int64
              * @description The seconds until the question expires, clamped to 30–3600. The default is 600.
              */
             ttl_seconds?: number | null;
-            /** @description The asker's own id for its turn. */
+            /** @description The sender's own id for its turn. */
             turn_id?: string | null;
         };
         /**
@@ -3178,7 +3198,7 @@ export interface components {
         QuotaAccount: {
             /** @description What is wrong and what to do about it, as sentences. Null if nothing is wrong. */
             advice?: string | null;
-            /** @description The address of the user who is signed in, if known. */
+            /** @description The email address of the user who is signed in, if known. */
             email?: string | null;
             /** @description The folder that holds the sign-in. Null for the agent's default folder. */
             folder?: string | null;
@@ -3192,9 +3212,9 @@ export interface components {
             machine?: string | null;
             /** @description The label that the user gave the account, or else a name such as `Claude work`. */
             name: string;
-            /** @description Further facts from the provider, such as credits and spending caps. */
+            /** @description Further facts from the model vendor, such as credits and spending caps. */
             notes: string[];
-            /** @description The provider's name for the subscription, such as `max`, if known. */
+            /** @description The model vendor's name for the subscription, such as `max`, if known. */
             plan?: string | null;
             /** @description The coding agent that the account belongs to. */
             provider: components["schemas"]["Provider"];
@@ -3537,7 +3557,10 @@ export interface components {
             historyRetentionDays: number;
             /** @description The global shortcut that opens the list, such as `Ctrl+Super+A`. Null for none. */
             hotkey?: string | null;
-            /** @description A loopback address on which to serve `/inbox`, in addition to the inbox socket. */
+            /**
+             * @description A loopback address on which to take notifications from other machines at `/inbox`, in
+             *     addition to the inbox socket.
+             */
             inboxAddr?: string | null;
             /** @description Whether the tray app starts at login. */
             launchAtStartup: boolean;
@@ -3568,7 +3591,8 @@ export interface components {
             };
             /**
              * Format: int64
-             * @description How long a hook may withhold its agent's own prompt while the user is at the computer.
+             * @description How long a hook may keep its agent's own prompt hidden, in order to get the answer from
+             *     AgentNotify, while the user is at the computer.
              */
             withholdPromptSeconds: number;
         };
