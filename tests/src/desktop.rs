@@ -231,6 +231,11 @@ impl Desktop {
     /// Waits until the popover's cards take answers, which they ignore for half a second at first.
     #[track_caller]
     pub fn wait_until_cards_take_answers(&self, popover: Rect) {
+        // A popover that is still loading is at rest too, but has only plain bars where the first
+        // card's text will be.
+        let first_card =
+            Rect { x: popover.x + 40, y: popover.y + 70, width: popover.width - 80, height: 100 };
+        self.screen.wait_until_still(first_card);
         self.xdotool(&["sleep", "0.7"]);
         self.screen.wait_until_still(popover);
     }
