@@ -105,6 +105,9 @@ const WITH_SECRETS: &[&str] = &[
     // In files.
     "password:\n  «hunter2»\nport: 5432",
     "kind: Secret\ndata:\n  db: «YWJj»\n---\nkind: ConfigMap\ndata:\n  mode: fast",
+    "data:\n  mode: fast\nkind: ConfigMap\n---\ndata:\n  db: «YWJj»\nkind: Secret",
+    "kind: Secret\nmetadata:\n  ownerReferences:\n  - kind: Job\ndata:\n  db: «YWJj»",
+    "data:\n  client:\n    password: |\n      «abc»\nkind: ConfigMap",
     "+stringData:\n+  db: «abc»\n+  conf: |\n+    «a b»\n+type: Opaque",
     "machine example.com password «abc» login me",
     "env:\n- name: DB_PASSWORD\n  value: «abcdef»\n- name: MODE\n  value: fast",

@@ -5,6 +5,9 @@ use std::ops::Range;
 use crate::names::{self, NameClass};
 use crate::values::is_literal;
 
+/// The characters that count as indent, which include a diff's markers and a list's dashes.
+const INDENT: [char; 3] = [' ', '+', '-'];
+
 /// The kinds of indented block whose lines hold secrets.
 #[derive(Clone, Copy)]
 enum Block {
@@ -17,15 +20,33 @@ enum Block {
 /// Finds the secret in each line of every [`Block`] in the text.
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut secrets = Vec::new();
-    let mut is_kubernetes_secret = false;
-    // The block that the current line may be in, with the indent of the line that opened it.
-    let mut open: Option<(Block, usize)> = None;
+    let mut document_start = 0;
     let mut end = 0;
     for line in text.split_inclusive('\n') {
+        end += line.len();
+        // A line of three dashes ends a document. In a diff it has a marker in front.
+        if matches!(line.trim_end(), "---" | " ---" | "+---") || end == text.len() {
+            secrets.extend(find_in_document(&text[document_start..end], document_start));
+            document_start = end;
+        }
+    }
+    secrets
+}
+
+/// Finds the secrets in one YAML document, which begins at byte `offset` of the whole text.
+fn find_in_document(document: &str, offset: usize) -> Vec<Range<usize>> {
+    // `kind` may come after `data`, as it does when `kubectl get` prints a Secret.
+    let is_kubernetes_secret =
+        document.lines().any(|line| line.trim_start_matches(INDENT).trim_end() == "kind: Secret");
+
+    let mut secrets = Vec::new();
+    // The block that the current line may be in, with the indent of the line that opened it.
+    let mut open: Option<(Block, usize)> = None;
+    let mut end = offset;
+    for line in document.split_inclusive('\n') {
         let start = end;
         end += line.len();
-        // `+` and `-` count as indent, for a diff's markers and a list's dashes.
-        let unindented = line.trim_start_matches([' ', '+', '-']);
+        let unindented = line.trim_start_matches(INDENT);
         let indent = line.len() - unindented.len();
         let content = unindented.trim_end();
         if content.is_empty() {
@@ -44,8 +65,6 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
                 let value_end = start + indent + content.len();
                 secrets.push(value_end - value.len()..value_end);
             }
-        } else if let Some(kind) = content.strip_prefix("kind: ") {
-            is_kubernetes_secret = kind == "Secret";
         } else if content == "stringData:" || (content == "data:" && is_kubernetes_secret) {
             open = Some((Block::Fields, indent));
         } else if let Some((name, "|" | "|-" | "|+" | ">" | ">-" | ">+")) = content.split_once(": ")
