@@ -1,10 +1,17 @@
 //! Defines the request and reply bodies of the HTTP API that belong to no other module, and
 //! [`Change`], the events of the broker's change feed.
 //!
-//! A wait is a notification that needs the user, and a card is a notification as the list shows it.
-//! A jump brings an agent's terminal to the front. A link is a connection that the broker keeps
-//! open to another machine. A host is a configured account at an event provider such as GitHub, and
-//! a stream is one feed of events there, which is unrelated to the route `/v1/stream`.
+//! The types for the user's list speak of a *card*, which is a notification as the list shows it,
+//! and of a *wait*, which is a notification that needs the user. `JumpRequest` asks for a *jump*,
+//! which brings an agent's terminal to the front.
+//!
+//! `Change` also reports on links, hosts and streams. A *link* is a connection that the broker
+//! keeps open to another machine. A *host* is a configured account at an event provider such as
+//! GitHub, and a *stream* is one feed of events there, which is unrelated to the route
+//! `/v1/stream`.
+//!
+//! ARC, in `ArcEventResult`, is the Attention Request Contract: a JSON format for notifications and
+//! questions that is not tied to AgentNotify.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -417,13 +424,15 @@ pub struct NotificationFilter {
     pub kind: Option<NotificationType>,
     /// Only types that need the user's attention if true, and only the other types if false.
     pub needs_attention: Option<bool>,
-    /// The project, or else the folder's name, exactly as the card shows it.
+    /// Only notifications of this project, in the same letter case. For a notification that names
+    /// no project, its folder's name counts. The API's parameter `project` sets this.
     pub project: Option<String>,
-    /// The agent's name, exactly.
+    /// Only notifications from the agent of this name, in the same letter case. The API's parameter
+    /// `agent` sets this.
     pub agent: Option<String>,
-    /// The same as `project`, in any letter case.
+    /// Like `project`, but ignores letter case. The API's parameter `place` sets this.
     pub place: Option<String>,
-    /// The same as `agent`, in any letter case.
+    /// Like `agent`, but ignores letter case. The API's parameter `agentName` sets this.
     pub agent_name: Option<String>,
     /// The key with which a sender updates its notification, among the notifications that were sent
     /// through the API.
@@ -432,8 +441,9 @@ pub struct NotificationFilter {
     pub ids: Option<RangeInclusive<NotificationId>>,
     /// Words that must all occur in the title, message, project, agent, folder or questions.
     pub search: Option<String>,
-    /// Only notifications that come after this one in a newest-first list. This is the cursor for
-    /// paging.
+    /// Only notifications that are older than the one with this id. This is the cursor for paging
+    /// through a newest-first list. It still means "older" with `oldest_first`, so it cannot page
+    /// forward in that order.
     pub before: Option<NotificationId>,
     /// Whether to reverse the usual order, which is newest first.
     pub oldest_first: bool,

@@ -1,6 +1,6 @@
 <!--
   The list of subscriptions, timers and unread inboxes, grouped by their owner: the user or an
-  agent.
+  agent. A subscription follows a stream, which is one feed of events at a provider such as GitHub.
 -->
 <script lang="ts">
   import type { AgentView, Stream, Subscription, Timer } from "../../api/types";
@@ -30,12 +30,15 @@
         .filter(({ agentId }) => agentId === (agent?.agentId ?? null))
         .flatMap((subscription) =>
           streams
+            // "Source" is another name for a stream, so `sourceId` is the stream's id.
             .filter(({ sourceId }) => sourceId === subscription.sourceId)
             .map((stream) => ({ subscription, stream })),
         ),
     });
-    // An agent without hooks is not under "Running now", so it can be messaged only from here. Its
-    // `state` is null.
+    // A group is shown if it has a subscription, a timer or unacknowledged inbox entries. A live
+    // agent without hooks is shown even with none of these: the page's "Running now" section leaves
+    // it out, so the user can message it only from here. `status` says whether an agent's session
+    // is live, and `state` says what the agent is doing, which is null unless hooks report it.
     const hasContent = ({ agent, follows, timers }: Group): boolean =>
       follows.length > 0 ||
       timers.length > 0 ||

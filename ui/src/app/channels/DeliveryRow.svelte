@@ -16,8 +16,10 @@
 
   const { delivery, channel }: { delivery: Delivery; channel: ChannelView | undefined } = $props();
   const { api } = getLive();
+  // `attempt` tracks the request that the Retry button makes, and holds its error. It is unrelated
+  // to `attempts`, which are the broker's tries at sending the delivery.
   const attempt = new Attempt();
-  // `trouble` says why the last attempt failed.
+  // `trouble` says why the last of those tries failed.
   const { state: stage, trouble, attempts } = $derived(delivery);
 
   const ICONS = {
@@ -31,7 +33,9 @@
   const time = (at: string): string => formatTime(at, clock.now);
   const words = $derived.by(() => {
     const due = time(delivery.dueAt);
-    // The clock ticks only now and then, so the delivery's `updatedAt` may be the later time.
+    // Whether the delivery is not due yet. `clock.now` advances only every 20 seconds, so a
+    // delivery that was just queued to go at once could seem due in the future. Its `updatedAt` is
+    // then closer to the real time, so the later of the two is used.
     const isEarly =
       Date.parse(delivery.dueAt) > Math.max(clock.now, Date.parse(delivery.updatedAt));
     const waiting = delivery.onlyWhenAway ? "Waits until you are away" : "Queued";

@@ -1,4 +1,6 @@
 //! `agentnotify answer`: lets the user answer a pending question from the command line.
+//!
+//! The API and the CLI's messages call a question an "interaction".
 
 use agentnotify_client::{Client, QuestionQuery};
 use agentnotify_model::Question;
@@ -59,7 +61,9 @@ fn find_question(client: &Client, id: &str) -> Result<Question> {
     let query = QuestionQuery { id_prefix: Some(id.to_owned()), ..QuestionQuery::default() };
     let mut found = client.list_questions(&query)?.items;
     // A notification may have had several questions, and shows only the latest. The list is newest
-    // first, so that is the one kept.
+    // first, so that is the one kept. `dedup_by_key` removes only adjacent repeats, which is
+    // enough: if another notification's question lies between two repeats, `id` is ambiguous
+    // anyway.
     found.dedup_by_key(|question| question.notification_id);
     if found.len() > 1 {
         return Err(CliError::ambiguous_id(id));
@@ -82,6 +86,7 @@ fn build_reply(question: &Question, word: Option<String>, text: Option<String>) 
 ///
 /// Text that names no choice is returned unchanged, for the broker to refuse.
 fn choice_ids(question: &Question, typed: &str) -> String {
+    // Finds one choice: by its exact id, or else by its id or label in any letter case.
     let id_of = |word: &str| {
         let (choices, word) = (&question.content.choices, word.trim());
         let loosely = || {
@@ -91,7 +96,9 @@ fn choice_ids(question: &Question, typed: &str) -> String {
         };
         choices.iter().find(|choice| choice.id == word).or_else(loosely).map(|choice| &*choice.id)
     };
+    // Reads the text as a comma-separated list. Gives `None` unless every part names a choice.
     let several = || Some(typed.split(',').map(id_of).collect::<Option<Vec<_>>>()?.join(","));
-    // The whole text is tried first, since a label may contain a comma.
+    // The whole text is tried as one choice first, since a label may contain a comma. Then it is
+    // tried as a list, and failing that it is returned as typed.
     id_of(typed).map(str::to_owned).or_else(several).unwrap_or_else(|| typed.to_owned())
 }

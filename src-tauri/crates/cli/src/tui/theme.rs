@@ -24,7 +24,9 @@ pub const BAD: Style = Style::new().fg(Color::Red);
 pub const NOTABLE: Style = Style::new().fg(Color::Yellow);
 /// The style of the header's count of waiting notifications.
 pub const BADGE: Style = Style::new().fg(Color::Black).bg(Color::Yellow);
-/// The style of a key that would answer the question now.
+/// The style of a key that would answer the question if pressed now. A key is dim instead while its
+/// card has only just appeared or moved, once an answer has been sent, while the keyboard's focus
+/// is outside the list, or while the key may still be held down from an earlier press.
 pub const BUTTON: Style = Style::new().reversed().bold();
 const PERMISSION: Style = Style::new().fg(Color::Magenta);
 
@@ -42,7 +44,8 @@ pub fn type_mark(kind: &NotificationType) -> Span<'static> {
     Span::styled(mark, style)
 }
 
-/// Returns the symbol for an agent's state.
+/// Returns the symbol for an agent's state. Several states share a dot and differ only in colour,
+/// so the agent's row also shows the state's name.
 pub fn state_mark(state: AgentState) -> Span<'static> {
     let (mark, style) = match state {
         AgentState::Waiting => ("●", NOTABLE),

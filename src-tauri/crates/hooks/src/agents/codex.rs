@@ -41,10 +41,12 @@ pub(super) static AGENT: CodingAgent = CodingAgent {
 const PROTOCOL: Protocol = Protocol {
     kind: RuntimeKind::Codex,
     program: "codex",
+    // Codex sets these for the commands that it runs, so they show that a command runs under Codex.
     marker_variables: &["CODEX_THREAD_ID", "CODEX_SANDBOX"],
     session_variable: Some("CODEX_THREAD_ID"),
-    // The shared server runs every session's hooks and commands with the first terminal's
-    // environment.
+    // The shared server runs every session's hooks and commands with the environment of the
+    // terminal that started it. That environment therefore does not tell which terminal a session
+    // is in.
     is_shared: |codex| {
         codex.is_some_and(|codex| {
             // Only the first few words are searched, since later ones may be the user's prompt.
@@ -53,6 +55,7 @@ const PROTOCOL: Protocol = Protocol {
     },
     parse,
     reply,
+    // A reply to the `Stop` hook can make Codex continue its turn, with a prompt that we supply.
     can_continue: true,
     ..Protocol::DEFAULT
 };
@@ -86,16 +89,22 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
     }
     let transcript = PathBuf::from(common.transcript_path.clone().unwrap_or_default());
     let message = shorten_message(last_assistant_message.as_deref());
+    // A key for the tool call, by which the call's `PostToolUse` later ends the call's wait.
     let call = prompts::call_key(&tool, input);
     // A subagent's transcript is not the session's.
     if subagent.is_some() {
         common.transcript_path = None;
     }
 
+    // The question tool may ask several questions. The wait holds the first, and this holds the
+    // rest.
     let mut further = Vec::new();
     let event = match (name, subagent) {
+        // A subagent that is given a prompt is working, even if it had stopped before, so the
+        // prompt counts as a start. A repeated start of one subagent is counted once.
         ("SubagentStart" | "UserPromptSubmit", Some(id)) => Event::SubagentStarted { id },
         ("SubagentStop" | "Interrupt", Some(id)) => {
+            // `resumes: false` says that the main agent starts no new turn because of this.
             Event::SubagentEnded { id, message, resumes: false }
         }
         ("SessionStart", _) => Event::Started,
@@ -118,6 +127,8 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
                     &plan,
                 )))
             }
+            // `subagents: None` means that the payload does not list the running subagents, so the
+            // broker keeps its own list from their starts and ends.
             AfterTurn::PlanApproval(_) | AfterTurn::Idle => {
                 Event::TurnEnded { message, subagents: None }
             }
@@ -142,9 +153,14 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
             let reason = input["reason"].as_str().unwrap_or_default();
             let kind = NotificationType::PERMISSION_REQUIRED;
             let wait = prompts::terminal_only_wait(kind, WANTS_PERMISSIONS, reason);
+            // The card offers no answer, but Codex still shows its prompt only after this hook has
+            // ended. `withholds_prompt` also lets the hook start a relay process, which watches the
+            // request on the shared server and so learns when the user has answered it.
             Event::Waiting(Box::new(Wait { call, subagent, withholds_prompt: true, ..wait }))
         }
-        // The older `notify` setting, which also fires for a hidden thread that writes titles.
+        // This event comes from Codex's older `notify` setting, not from a hook. It also fires for
+        // a hidden conversation in which Codex has the model write a title. That one is not the
+        // user's turn, and is recognised by the first words of its prompt.
         ("agent-turn-complete", _)
             if !json["input-messages"][0]
                 .as_str()
@@ -165,7 +181,8 @@ fn permission_wait(tool: &str, input: &Value) -> Wait {
         ("apply_patch", Some(patch)) => (patch_subject(patch), None),
         _ => (ApprovalSubject::for_tool(tool, input), None),
     };
-    // Always is not offered, because Codex would discard a reply that carries a lasting rule.
+    // `None` leaves out the card's Always button, which would allow similar requests from now on.
+    // That needs a lasting rule in the hook's reply, and Codex would discard such a reply.
     Wait { command, ..subject.into_permission_wait(None, AgentPrompt::Withheld) }
 }
 
@@ -212,6 +229,7 @@ fn reply(payload: &Value, answered: &[Question]) -> Option<Value> {
 fn is_memory_job(common: &CommonFields) -> bool {
     let folder = Path::new(common.cwd.as_deref().unwrap_or_default());
     let is_in_codex_home = || {
+        // Codex's home folder, if `CODEX_HOME` has moved it from the default `~/.codex`.
         let moved = non_blank_env("CODEX_HOME").and_then(|home| fs::canonicalize(home).ok());
         folder.parent().is_some_and(|parent| {
             parent.ends_with(".codex")

@@ -16,8 +16,9 @@ use super::toast_content;
 /// The summary toast's key. The others' keys are their notifications' ids.
 const SUMMARY_KEY: &str = "summary";
 const MAX_SUMMARY_TITLES: usize = 3;
-/// The most timed notifications counted in the summary. A steady stream keeps the summary on the
-/// screen indefinitely, and must not grow it without bound.
+/// The limit on how many timed (not sticky) notifications the summary counts. Each new one extends
+/// the summary's time on the screen, so a steady flow of them would otherwise grow it without
+/// bound.
 const MAX_TIMED: usize = 10_000;
 
 /// The intended state of the toasts on the screen. It does no I/O: the caller collects the
@@ -203,8 +204,8 @@ impl ToastStack {
     pub fn take_commands(&mut self, now: Timestamp) -> Vec<Command> {
         self.expire(now);
         let count = self.summarized.sticky.len() + self.summarized.timed.len();
-        // The summary is sticky, since the stack itself withdraws it when its last notification
-        // expires.
+        // The summary toast is given no timeout, even if all of its notifications are timed.
+        // Instead, this function withdraws it once `count` is zero.
         let summary = if count > 0 && !self.is_hidden {
             let titles = self.summarized.latest_titles.iter().map(|(_, title)| &**title);
             Some(Toast {
@@ -212,6 +213,8 @@ impl ToastStack {
                 ..toast_content::for_summary(
                     count,
                     self.summarized.has_uncounted,
+                    // Whether other toasts show too, in which case the title says "3 more
+                    // notifications".
                     !self.visible.is_empty(),
                     titles,
                 )
@@ -248,6 +251,7 @@ impl ToastStack {
                 }
                 summary.expires_at = summary.expires_at.max(Some(now + duration));
             }
+            // `drop` only discards the `bool` from `insert`, so that both arms have the type `()`.
             None => drop(summary.sticky.insert(id)),
         }
         if let Some(title) = title {

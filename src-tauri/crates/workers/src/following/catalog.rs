@@ -1,9 +1,14 @@
-//! Validates templates' arguments, hosts and streams against what the event providers' modules
-//! declare.
+//! Checks a request to follow something, such as `follow github pr acme/shop 167`, before anything
+//! is stored.
+//!
+//! Each event provider, such as GitHub, has a module that declares which settings, streams and
+//! templates it has. The `Catalog` holds those modules, and validates requests against them.
 //!
 //! A *host* is a configured account at a provider such as GitHub, and a *stream* is one feed of
 //! events there. A *template*, such as `github.pr`, expands to a *plan* of the host, streams and
 //! subscriptions to create.
+//!
+//! In settings and arguments, a null means "unset".
 
 use agentnotify_broker::{HostSpec, StreamSpec};
 use agentnotify_model::ValidationError;
@@ -40,7 +45,8 @@ impl Catalog {
     }
 
     /// Expands the words `PROVIDER TEMPLATE WORDS…`, and returns the template's id and its plan.
-    /// The arguments in `given` override those in the words.
+    /// `given` holds the arguments that were passed by name, as with `--arg K=V`. They override
+    /// those parsed from the words.
     pub(super) fn expand_template(
         self,
         words: &[String],
@@ -57,7 +63,8 @@ impl Catalog {
             )));
         }
 
-        // Find the template. The id `x.recent_search` is typed as `x recent-search`.
+        // Find the template. The user types its id without the provider's prefix, and with hyphens:
+        // the template `x.recent_search`, of the social network X, is `recent-search`.
         let module = self.module(provider)?;
         let templates = module.schema().templates;
         let short_name =
@@ -75,6 +82,7 @@ impl Catalog {
         // Collect its arguments.
         let mut arguments = module.parse_arguments(&template.template_id, words)?;
         arguments.extend(coerce_fields("argument", given, &template.arguments)?);
+        // A null in `given` unsets the argument.
         arguments.retain(|_, value| !value.is_null());
         if let Some(missing) =
             template.arguments.iter().find(|it| it.required && !arguments.contains_key(&it.name))
@@ -88,7 +96,10 @@ impl Catalog {
         // Expand it, and check that each subscription names exactly one stream.
         let mut plan = module.expand_template(&template.template_id, &arguments)?;
         for subscription in &mut plan.subscriptions {
+            // The policy says when the subscription is removed. `normalize` refuses fields that do
+            // not go together, and drops a grace period of 0.
             subscription.cleanup_policy = subscription.cleanup_policy.normalize()?;
+            // The streams have no ids yet, so `stream_ref` names one of them by its kind.
             let named_streams =
                 plan.streams.iter().filter(|stream| stream.stream_kind == subscription.stream_ref);
             if named_streams.count() != 1 {
@@ -130,6 +141,7 @@ impl Catalog {
         let host = HostSpec {
             host_type: schema.host_type.clone(),
             host_key: check_key("hostKey", &plan.host.host_key)?,
+            // This is an optional second name for the host. `None` keeps any that it has.
             config_ref: None,
             config: self
                 .check_host_config(&schema.host_type, settings_for(&schema.config_fields))?,
@@ -155,6 +167,8 @@ impl Catalog {
     ) -> Result<Object, ValidationError> {
         let module = self.module(host_type)?;
         let config = coerce_fields("setting", config, &module.schema().config_fields)?;
+        // The provider checks only the values that are set. The nulls stay in the result, where
+        // each removes a stored setting.
         module.check_host(&without_nulls(&config)).map(|()| config)
     }
 
@@ -180,6 +194,8 @@ impl Catalog {
                 &without_nulls(&config),
             )?,
             kind: schema.stream_kind.clone(),
+            // The kind's name across all providers, such as `github_repo`. `kind` is its name
+            // within this provider.
             source_type: schema.source_type.clone(),
             is_local: schema.is_local,
             is_billed,
@@ -202,7 +218,8 @@ fn coerce_fields(
         })?;
         let value = match (kind, value) {
             (ValueType::Number | ValueType::Boolean, Value::String(text)) => {
-                // Text that does not parse stays text, and is refused below.
+                // This parses the text as JSON, lowercased so that `True` is accepted. Text that
+                // does not parse stays text, and is refused below.
                 text.to_lowercase().parse().unwrap_or(text.into())
             }
             (ValueType::List, Value::String(text)) => text.split(',').map(str::trim).collect(),

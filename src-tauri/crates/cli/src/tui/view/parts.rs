@@ -31,6 +31,7 @@ pub fn origin(item: &Item, columns: usize) -> Vec<Span<'static>> {
         return origin_names(item, columns);
     }
     let note = vec![Span::raw(" "), theme::unknown_mark(), Span::raw(" out of reach")];
+    // The names get at least 2 columns: one character, and the `…` that marks a cut.
     let room = columns.saturating_sub(text::spans_width(&note)).max(2);
     text::truncate([origin_names(item, room), note].concat(), columns)
 }
@@ -53,7 +54,8 @@ fn origin_names(item: &Item, columns: usize) -> Vec<Span<'static>> {
     let room = columns.saturating_sub(3 * (parts.len() - 1));
     let fits =
         |max_width: &usize| widths.iter().map(|width| width.min(max_width)).sum::<usize>() <= room;
-    // Find the largest limit on one name's width at which all of them fit.
+    // Find the largest limit on one name's width at which all of them fit. The limit is at least 2,
+    // which leaves one character and the `…`. If even that is too wide, the whole row is cut below.
     let max_width = (2..=room).rev().find(fits).unwrap_or(2);
     let mut spans = Vec::new();
     for (separator, name) in parts {
@@ -81,6 +83,7 @@ pub fn card_body(card: &Card, columns: usize) -> Vec<Line<'static>> {
         };
         // A bare `@@` separates two hunks of a diff.
         let line = if format == DetailFormat::Diff && line == "@@" { "⋯".into() } else { line };
+        // The margin that is added to each row takes 2 columns.
         for (index, row) in text::wrap(&line, columns - 2).into_iter().enumerate() {
             // The margin tells a command's own line breaks from those that wrapping adds.
             let margin = Span::styled(if index == 0 { "│ " } else { "↳ " }, DIM);
@@ -94,6 +97,8 @@ pub fn card_body(card: &Card, columns: usize) -> Vec<Line<'static>> {
 pub fn labelled(label: Vec<Span<'static>>, rows: Vec<Line<'static>>) -> Vec<Line<'static>> {
     let margin = Span::raw(" ".repeat(text::spans_width(&label)));
     let mut label = Some(label);
+    // Puts a prefix before a row. The first call takes the label out of its `Option`, so every
+    // later row gets the blank margin of the same width.
     let start = |row: Line<'static>| {
         [label.take().unwrap_or_else(|| vec![margin.clone()]), row.spans].concat().into()
     };
