@@ -200,3 +200,18 @@ test("the popover starts on the card that it was opened for, or where one was ty
   await page.keyboard.type("1");
   await expect(page.getByLabel("Your answer")).toHaveValue("plan 1");
 });
+
+test("the popover selects the card that it was opened for before its script ran", async ({
+  app,
+  page,
+}) => {
+  await requestPermission(app, "shop", "Bash", { command: "git push --force" });
+  const question = await app.post("/v1/interactions/request", { kind: "text", prompt: "Name?" });
+  await app.signIn();
+  await page.addInitScript((shownFor) => {
+    const token = localStorage.getItem("agentnotify.session");
+    Object.assign(window, { agentnotifyShell: { token, shownFor } });
+  }, question.notification_id);
+  await page.goto(`http://127.0.0.1:${app.port}/ui/popover.html`);
+  await expect(card(app, "Name?")).toBeFocused();
+});

@@ -7,7 +7,14 @@ import { invoke } from "@tauri-apps/api/core";
 
 declare global {
   /** Set by the tray app before the page's own scripts run. */
-  var agentnotifyShell: { token: string; drafts?: string | null } | undefined;
+  var agentnotifyShell: Injected | undefined;
+}
+
+interface Injected {
+  token: string;
+  drafts?: string | null;
+  /** The notification that the popover was last opened for. It is absent until the first opening. */
+  shownFor?: string | null;
 }
 
 const injected = globalThis.agentnotifyShell;
@@ -39,12 +46,13 @@ export const trayApp = {
 
   /**
    * Calls `listener` whenever the popover opens, with the notification that it was opened for, if
-   * any. Returns a function that stops listening.
+   * any, and at once if it has opened already. Returns a function that stops listening.
    */
   onPopoverShown(listener: (notificationId: string | undefined) => void): () => void {
     const shown = (event: Event): void =>
       listener((event as CustomEvent<string | null>).detail ?? undefined);
     window.addEventListener("agentnotify:shown", shown);
+    if (injected?.shownFor !== undefined) listener(injected.shownFor ?? undefined);
     return () => window.removeEventListener("agentnotify:shown", shown);
   },
 };

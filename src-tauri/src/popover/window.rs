@@ -59,9 +59,13 @@ impl Window {
         if let Some(corner) = self.position(click)? {
             self.native.set_position(PhysicalPosition::new(corner.x, corner.y))?;
         }
-        let options = serde_json::json!({"detail": card});
-        self.native
-            .eval(format!("dispatchEvent(new CustomEvent('agentnotify:shown', {options}))"))?;
+        // WebKit can report that the page has loaded before its module script has run. A page
+        // that misses the event for that reason finds the card in `shownFor`.
+        let card = serde_json::json!(card);
+        self.native.eval(format!(
+            "agentnotifyShell.shownFor = {card};
+             dispatchEvent(new CustomEvent('agentnotify:shown', {{detail: {card}}}))"
+        ))?;
         self.native.show()?;
         self.native.set_focus()
     }
