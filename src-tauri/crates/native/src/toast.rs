@@ -4,6 +4,7 @@
 //! `driver`, applies the commands to the current system's `ToastService`.
 
 mod driver;
+pub mod permission;
 // The file that lets the next run withdraw the toasts that a crash left behind.
 mod shown_ids;
 #[cfg_attr(target_os = "linux", path = "toast/linux.rs")]
@@ -112,6 +113,15 @@ pub enum EventLoop {
     Running,
     /// There is no loop, as in the daemon or before the tray app has started.
     Absent,
+}
+
+#[cfg(target_os = "macos")]
+impl EventLoop {
+    /// Returns whether macOS's notification centre serves this process. Calling it from outside an
+    /// app bundle would crash.
+    fn can_use_notification_centre(self) -> bool {
+        self == Self::Running && mac_usernotifications::check_bundle().is_ok()
+    }
 }
 
 /// A handle to the task that talks to the system. No call waits for the system.
