@@ -138,6 +138,7 @@ fn start_surfaces(
     tauri::async_runtime::spawn(hotkey::follow_settings(
         app.clone(),
         broker.clone(),
+        broker_host.desktop().clone(),
         popover.clone(),
     ));
     tauri::async_runtime::spawn(autostart::follow_settings(broker.clone()));

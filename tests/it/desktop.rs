@@ -341,7 +341,7 @@ fn a_question_is_answered_from_the_menu_or_the_popover_and_a_long_command_only_a
 }
 
 #[test]
-fn the_main_window_opens_from_the_menu_and_the_popover_and_a_new_hotkey_works_at_once() {
+fn the_main_window_opens_from_the_menu_and_the_popover_and_new_hotkeys_work_at_once() {
     let desktop = Desktop::full(Home::default());
     let _app = desktop.start_tray_app();
     let api = desktop.api();
@@ -367,6 +367,29 @@ fn the_main_window_opens_from_the_menu_and_the_popover_and_a_new_hotkey_works_at
     wait_until("the new hotkey", || desktop.doctor_check("hotkey") == "ok: Ctrl+Alt+N");
     desktop.press("ctrl+alt+n");
     desktop.wait_for_popover();
+
+    // The jump hotkey must be another key, and goes round the terminals that wait.
+    let set_jump_hotkey = |keys: &str, check: &str| {
+        desktop.cli(&["config", "set", "jumpHotkey", keys]).text();
+        wait_until(check, || desktop.doctor_check("jump hotkey") == check);
+    };
+    assert_eq!(desktop.doctor_check("jump hotkey"), "ok: none");
+    set_jump_hotkey("alt+ctrl+n", "failed: alt+ctrl+n is not available: it opens the popover");
+    set_jump_hotkey("Ctrl+Super+J", "ok: Ctrl+Super+J");
+    let toasts = desktop.watch_toasts();
+    desktop.press("ctrl+super+j");
+    assert_contains(&toasts.wait_for_toast("Could not take you there").body, "Nobody is waiting");
+    let cli = program_path("agentnotify").display().to_string();
+    let _terminals = ["one", "two"].map(|title| {
+        let line = "\"$0\" send --type blocked \"$1\" >\"$1\"; cat";
+        let terminal = desktop.start_xterm(title, &["sh", "-c", line, &cli, title]);
+        wait_until("its wait", || !desktop.read(title).is_empty());
+        terminal
+    });
+    for title in ["one", "two", "one"] {
+        desktop.press("ctrl+super+j");
+        wait_until(title, || desktop.screen.focused_title() == title);
+    }
 }
 
 #[test]

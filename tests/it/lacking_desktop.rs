@@ -1,14 +1,10 @@
 //! Tests the tray app where a part of the desktop is missing or broken.
 
-use std::collections::HashMap;
 use std::net::TcpListener;
-use std::sync::mpsc;
 
 use agentnotify_tests::desktop::Desktop;
 use agentnotify_tests::{Home, RunCommand, assert_contains, program_path, wait_until};
 use serde_json::json;
-use zbus::message::Header;
-use zbus::zvariant::{ObjectPath, OwnedObjectPath, OwnedValue};
 
 #[test]
 fn with_no_notification_daemon_nothing_is_lost_and_toasts_come_when_one_does() {
@@ -97,86 +93,4 @@ fn a_taken_hotkey_is_reported() {
         desktop.doctor_check("hotkey"),
         "failed: Super+D is not available: another program has taken it"
     );
-}
-
-/// Stands in for a compositor's GlobalShortcuts portal, which no headless desktop has.
-struct Portal(mpsc::Sender<String>);
-
-type Options = HashMap<String, OwnedValue>;
-
-#[zbus::interface(name = "org.freedesktop.portal.GlobalShortcuts")]
-impl Portal {
-    async fn create_session(
-        &self,
-        options: Options,
-        #[zbus(header)] header: Header<'_>,
-        #[zbus(connection)] bus: &zbus::Connection,
-    ) -> OwnedObjectPath {
-        grant(bus, &header, &options).await
-    }
-
-    async fn bind_shortcuts(
-        &self,
-        _session: ObjectPath<'_>,
-        shortcuts: Vec<(String, Options)>,
-        _window: &str,
-        options: Options,
-        #[zbus(header)] header: Header<'_>,
-        #[zbus(connection)] bus: &zbus::Connection,
-    ) -> OwnedObjectPath {
-        self.0.send(shortcuts[0].1["preferred_trigger"].downcast_ref().unwrap()).unwrap();
-        grant(bus, &header, &options).await
-    }
-}
-
-/// Emits the portal's "granted" response to a request, and returns the request's path.
-async fn grant(bus: &zbus::Connection, header: &Header<'_>, options: &Options) -> OwnedObjectPath {
-    let sender = header.sender().unwrap();
-    let token: &str = options["handle_token"].downcast_ref().unwrap();
-    let path = format!(
-        "/org/freedesktop/portal/desktop/request/{}/{token}",
-        sender[1..].replace('.', "_")
-    );
-    bus.emit_signal(
-        Some(sender.as_str()),
-        &*path,
-        "org.freedesktop.portal.Request",
-        "Response",
-        // The response code 0 means success.
-        &(0_u32, Options::new()),
-    )
-    .await
-    .unwrap();
-    path.try_into().unwrap()
-}
-
-#[test]
-fn on_wayland_the_hotkey_comes_from_the_portal() {
-    const PATH: &str = "/org/freedesktop/portal/desktop";
-    let mut home = Home::default();
-    home.set_env("WAYLAND_DISPLAY", "wayland-9");
-    home.set_env("GDK_BACKEND", "x11");
-    let desktop = Desktop::full(home);
-    let app = desktop.start_tray_app();
-    assert_contains(&desktop.doctor_check("hotkey"), "Wayland needs the GlobalShortcuts portal");
-    app.terminate();
-
-    // With a portal, the hotkey is bound and its signal opens the popover.
-    let portal = desktop.new_connection();
-    let (sender, triggers) = mpsc::channel();
-    portal.object_server().at(PATH, Portal(sender)).unwrap();
-    portal.request_name("org.freedesktop.portal.Desktop").unwrap();
-    let _app = desktop.start_tray_app();
-    assert_eq!(triggers.try_recv().unwrap(), "CTRL+LOGO+a");
-    let press = (ObjectPath::try_from("/").unwrap(), "toggle", 0_u64, Options::new());
-    portal
-        .emit_signal(
-            None::<&str>,
-            PATH,
-            "org.freedesktop.portal.GlobalShortcuts",
-            "Activated",
-            &press,
-        )
-        .unwrap();
-    desktop.wait_for_popover();
 }

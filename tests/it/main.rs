@@ -33,6 +33,8 @@ mod gemini;
 mod held_hooks;
 mod history;
 mod hooks;
+#[cfg(target_os = "linux")]
+mod hotkey_portal;
 mod inbox;
 mod inboxes;
 mod install;

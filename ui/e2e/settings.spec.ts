@@ -116,6 +116,16 @@ test("Ctrl+C is refused as the hotkey", async ({ app, page }) => {
   expect(app.setting("hotkey")).toBe("Ctrl+Super+A");
 });
 
+test("the jump hotkey is recorded, and turned off again", async ({ app, page }) => {
+  await openPage(app, "Settings");
+  await button(page, /^Jump hotkey: none/).click();
+  await page.keyboard.press("Control+Alt+j");
+  await expect.poll(() => app.setting("jumpHotkey")).toBe("Ctrl+Alt+J");
+  await button(page, "Turn the jump hotkey off").click();
+  await expect.poll(() => app.setting("jumpHotkey")).toBe(null);
+  expect(app.setting("hotkey")).toBe("Ctrl+Super+A");
+});
+
 test("every control of the settings goes back when its save fails", async ({ app, page }) => {
   app.cli("config", "set", "customNotificationTypes", '[{"id": "deploy"}]');
   await openPage(app, "Settings");

@@ -12,7 +12,7 @@ use x11rb::protocol::xproto::{
 };
 use x11rb::rust_connection::RustConnection;
 
-use super::BindError;
+type BindError = Box<dyn std::error::Error + Send + Sync>;
 
 const CAPS_LOCK: ModMask = ModMask::LOCK;
 const NUM_LOCK: ModMask = ModMask::M2;

@@ -4363,6 +4363,8 @@ export interface components {
              *     addition to the inbox socket.
              */
             inboxAddr?: string | null;
+            /** @description The global shortcut that jumps to the next wait. Null for none. */
+            jumpHotkey?: string | null;
             /** @description Whether the tray app starts at login. */
             launchAtStartup: boolean;
             /** @description The most metadata that a notification may carry. */

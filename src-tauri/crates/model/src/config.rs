@@ -72,6 +72,8 @@ pub struct Config {
     pub port: u16,
     /// The global shortcut that opens the list, such as `Ctrl+Super+A`. Null for none.
     pub hotkey: Option<String>,
+    /// The global shortcut that jumps to the next wait. Null for none.
+    pub jump_hotkey: Option<String>,
     /// Whether the tray app starts at login.
     pub launch_at_startup: bool,
     /// The most toasts that are on screen at once.
@@ -184,6 +186,7 @@ impl Config {
             sounds: SoundSettings::parse(file, &mut warnings),
             quota: QuotaSettings::parse(file, &mut warnings),
             hotkey: parse_hotkey(file, &mut warnings),
+            jump_hotkey: warnings.ok_or_warn(parse_written_hotkey(file, "jumpHotkey")),
             toast_durations: parse_toast_durations(file, &mut warnings),
             custom_notification_types: parse_custom_types(file, &mut warnings),
         };
@@ -354,7 +357,7 @@ fn parse_retention_days(file: Fields<'_>) -> Result<u64, ValidationError> {
 /// Reads `hotkey`. Only for this setting does null mean "none" instead of "the default".
 fn parse_hotkey(file: Fields<'_>, warnings: &mut Warnings) -> Option<String> {
     let is_present = file.entries().any(|(name, _)| name.eq_ignore_ascii_case("hotkey"));
-    match parse_written_hotkey(file) {
+    match parse_written_hotkey(file, "hotkey") {
         Ok(hotkey) if is_present => return hotkey,
         Ok(_) => {}
         Err(reason) => warnings.push(reason),
@@ -362,9 +365,9 @@ fn parse_hotkey(file: Fields<'_>, warnings: &mut Warnings) -> Option<String> {
     Some(DEFAULT_HOTKEY.to_owned())
 }
 
-fn parse_written_hotkey(file: Fields<'_>) -> Result<Option<String>, ValidationError> {
-    let Some(written) = file.string("hotkey", 100)? else { return Ok(None) };
-    hotkey::validate(&written)?;
+fn parse_written_hotkey(file: Fields<'_>, key: &str) -> Result<Option<String>, ValidationError> {
+    let Some(written) = file.string(key, 100)? else { return Ok(None) };
+    hotkey::validate(&written).map_err(|reason| ValidationError::new(format!("{key} {reason}")))?;
     Ok(Some(written))
 }
 

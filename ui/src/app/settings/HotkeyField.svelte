@@ -1,5 +1,5 @@
 <!--
-  The setting for the popover's hotkey. After a click, it records the next combination of keys.
+  The setting for a global hotkey. After a click, it records the next combination of keys.
 -->
 <script lang="ts">
   import Button from "../../controls/Button.svelte";
@@ -11,10 +11,19 @@
   /** The tray app takes a moment to register a hotkey, and no event reports the result. */
   const REGISTRATION_DELAY_MS = 500;
 
-  const { value }: { value: string | null } = $props();
+  interface Props {
+    name: "hotkey" | "jumpHotkey";
+    /** The field's label. In lower case, it is also the name of the hotkey's health check. */
+    label: string;
+    /** What the key does, without a full stop. */
+    effect: string;
+    value: string | null;
+  }
+
+  const { name, label, effect, value }: Props = $props();
   const form = getForm();
   const checks = liveResource("diagnostics", (api) => api.diagnostics());
-  const check = $derived(checks.value?.find(({ name }) => name === "hotkey"));
+  const check = $derived(checks.value?.find((check) => check.name === label.toLowerCase()));
   let recording = $state(false);
 
   async function onkeydown(event: KeyboardEvent): Promise<void> {
@@ -24,24 +33,26 @@
     event.preventDefault();
     recording = false;
     if (hotkey === "Escape") return;
-    await form.save("hotkey", hotkey);
+    await save(hotkey);
+  }
+
+  async function save(hotkey: string | null): Promise<void> {
+    await form.save(name, hotkey);
     setTimeout(checks.reload, REGISTRATION_DELAY_MS);
   }
 </script>
 
 <Field
-  name="hotkey"
-  label="Hotkey"
-  help={checks.value && !check
-    ? "Shows and hides the popover, once the tray app runs."
-    : "Shows and hides the popover."}
+  {name}
+  {label}
+  help={checks.value && !check ? `${effect}, once the tray app runs.` : `${effect}.`}
   warning={check && check.verdict !== "ok" ? check.detail : undefined}
 >
   <Button
-    id="hotkey"
+    id={name}
     aria-label={recording
-      ? "Hotkey: press the keys, or Escape"
-      : `Hotkey: ${value ?? "none"}. Change it`}
+      ? `${label}: press the keys, or Escape`
+      : `${label}: ${value ?? "none"}. Change it`}
     look={recording ? "solid" : "outline"}
     onclick={(event: Event) => {
       // Safari does not give a clicked button the keyboard.
@@ -56,7 +67,7 @@
   {#if value}<Button
       look="plain"
       icon="close"
-      aria-label="Turn the hotkey off"
-      onclick={() => form.save("hotkey", null)}
+      aria-label="Turn the {label.toLowerCase()} off"
+      onclick={() => save(null)}
     />{/if}
 </Field>

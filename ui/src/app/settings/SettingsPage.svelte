@@ -38,7 +38,18 @@
     {#snippet children(settings: Settings)}
       <h2 class="section-title">General</h2>
       <div class="panel">
-        <HotkeyField value={settings.hotkey} />
+        <HotkeyField
+          name="hotkey"
+          label="Hotkey"
+          effect="Shows and hides the popover"
+          value={settings.hotkey}
+        />
+        <HotkeyField
+          name="jumpHotkey"
+          label="Jump hotkey"
+          effect="Takes you to the terminal of the next agent that waits"
+          value={settings.jumpHotkey}
+        />
         <Switch
           name="launchAtStartup"
           label="Start at login"

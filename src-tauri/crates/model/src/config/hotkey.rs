@@ -2,8 +2,6 @@
 //!
 //! Only the tray app can find out whether the system will grant the hotkey.
 
-use crate::ValidationError;
-
 /// The spellings of the modifiers other than Shift, which is not enough by itself.
 const MODIFIERS: &str =
     "ctrl control alt option super cmd command meta win cmdorctrl commandorcontrol";
@@ -16,7 +14,8 @@ const EDITING_KEYS: &str = "enter tab backspace delete insert home end pageup pa
     left right arrowup arrowdown arrowleft arrowright";
 
 /// Refuses a hotkey that is malformed, or that would take keys away from typing or other programs.
-pub fn validate(hotkey: &str) -> Result<(), ValidationError> {
+/// The error is a sentence that lacks its subject, the name of the setting.
+pub fn validate(hotkey: &str) -> Result<(), &'static str> {
     let hotkey = hotkey.to_ascii_lowercase();
     let mut parts: Vec<_> = hotkey.split('+').map(str::trim).collect();
     let key = parts.pop().unwrap_or_default();
@@ -34,20 +33,14 @@ pub fn validate(hotkey: &str) -> Result<(), ValidationError> {
         || (character.len() == 1 && character.is_ascii());
 
     if !is_key || !parts.iter().all(|part| *part == "shift" || contains_word(MODIFIERS, part)) {
-        return Err(ValidationError::new(
-            "hotkey must be modifiers and one key, such as Ctrl+Super+A",
-        ));
+        return Err("must be modifiers and one key, such as Ctrl+Super+A");
     }
     if !is_function_key && parts.iter().all(|part| *part == "shift") {
-        return Err(ValidationError::new(
-            "hotkey needs Ctrl, Alt or Super, or it would swallow what you type",
-        ));
+        return Err("needs Ctrl, Alt or Super, or it would swallow what you type");
     }
     if is_common_shortcut(&parts, character) {
-        return Err(ValidationError::new(
-            "hotkey must not be a shortcut that other programs need, as Ctrl+C is; \
-             add a modifier, as in Ctrl+Super+A",
-        ));
+        return Err("must not be a shortcut that other programs need, as Ctrl+C is; \
+             add a modifier, as in Ctrl+Super+A");
     }
     Ok(())
 }

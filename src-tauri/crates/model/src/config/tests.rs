@@ -60,6 +60,8 @@ fn an_invalid_value_takes_its_default_and_is_named() {
         ("maxVisibleToasts", json!(0)),
         ("authToken", json!("a\nb")),
         ("hotkey", json!(5)),
+        ("hotkey", json!("Shift+A")),
+        ("jumpHotkey", json!("Ctrl+C")),
         ("launchAtStartup", json!("yes")),
         ("pausedUntil", json!("soon")),
         ("quietHours", json!({"start": "25:00", "end": "07:00"})),
@@ -99,10 +101,7 @@ fn a_retention_of_zero_or_one_that_cannot_be_read_keeps_everything() {
 #[test]
 fn a_hotkey_leaves_common_shortcuts_alone() {
     for keys in ["Ctrl+C", "control + KeyV", "CmdOrCtrl+Z", "Cmd+Q", "Shift+Ctrl+C", "Alt+F4"] {
-        assert!(
-            hotkey::validate(keys).unwrap_err().to_string().contains("other programs"),
-            "{keys}"
-        );
+        assert!(hotkey::validate(keys).unwrap_err().contains("other programs"), "{keys}");
     }
     for keys in ["Ctrl+Super+A", "Ctrl+Alt+C", "Ctrl+Shift+A", "Alt+Space", "Ctrl+F9", "F9"] {
         assert_eq!(hotkey::validate(keys), Ok(()), "{keys}");

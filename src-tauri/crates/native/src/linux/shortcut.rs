@@ -1,86 +1,170 @@
-//! Binds a global shortcut on Wayland, where only the GlobalShortcuts portal can grant one.
+//! Binds global shortcuts on Wayland, through the desktop's GlobalShortcuts portal.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use futures_util::StreamExt;
 use zbus::Proxy;
 use zbus::proxy::SignalStream;
-use zbus::zvariant::{ObjectPath, OwnedValue, Value};
+use zbus::zvariant::{ObjectPath, OwnedObjectPath, OwnedValue, Value};
 
 use super::bus;
 use crate::{APP_ID, DesktopError};
 
 const PORTAL: &str = "org.freedesktop.portal.Desktop";
+const INTERFACE: &str = "org.freedesktop.portal.GlobalShortcuts";
 
 type Options<'a> = HashMap<&'static str, Value<'a>>;
+type Results = HashMap<String, OwnedValue>;
 
-/// A global shortcut that the desktop has granted.
+/// A shortcut to ask the desktop for.
 pub struct Shortcut {
-    presses: SignalStream<'static>,
+    /// The name under which the desktop remembers the shortcut's key.
+    pub id: String,
+    /// What the shortcut does, for the desktop's dialog and settings.
+    pub description: &'static str,
+    /// The suggested key, such as `CTRL+LOGO+a`. A desktop ignores it for an id that it knows.
+    pub trigger: String,
 }
 
-impl Shortcut {
-    /// Asks the desktop for a shortcut. `trigger` is a suggestion such as `CTRL+LOGO+a`. The
-    /// desktop may ask the user first.
-    pub async fn bind(description: &str, trigger: &str) -> Result<Self, DesktopError> {
+/// A session of the portal. Its shortcuts can be bound once, and last until it is closed.
+pub struct Session {
+    portal: Proxy<'static>,
+    path: OwnedObjectPath,
+}
+
+impl Session {
+    /// Opens a session. Fails if the desktop has no such portal.
+    pub async fn open() -> Result<Self, DesktopError> {
         // Newer portals want a program outside a sandbox to name itself; older ones lack the call.
         let registry = bus::portal("org.freedesktop.host.portal.Registry").await?;
         let _ = registry.call_method("Register", &(APP_ID, Options::new())).await;
 
-        let portal = bus::portal("org.freedesktop.portal.GlobalShortcuts").await?;
-        let presses = portal.receive_signal("Activated").await?;
-
-        let request = PortalRequest::new("create").await?;
+        let portal = bus::portal(INTERFACE).await?;
+        let token = new_token();
+        let request = PortalRequest::new().await?;
         let mut options = request.options();
-        options.insert("session_handle_token", "agentnotify".into());
+        options.insert("session_handle_token", token.as_str().into());
         portal.call_method("CreateSession", &(options,)).await?;
         request.wait_until_granted().await?;
-
-        let request = PortalRequest::new("bind").await?;
-        let session = portal_object_path("session", "agentnotify").await?;
-        let session = ObjectPath::try_from(session).map_err(DesktopError::new)?;
-        let details = Options::from([
-            ("description", description.into()),
-            ("preferred_trigger", trigger.into()),
-        ]);
-        let no_parent_window = "";
-        let arguments = (session, vec![("toggle", details)], no_parent_window, request.options());
-        portal.call_method("BindShortcuts", &arguments).await?;
-        request.wait_until_granted().await?;
-        Ok(Self { presses })
+        let path = portal_object_path("session", &token).await?;
+        Ok(Self { portal, path: path.try_into().map_err(DesktopError::new)? })
     }
 
-    /// Waits for the next press. Returns `false` once the portal is gone.
-    pub async fn wait_for_press(&mut self) -> bool {
-        self.presses.next().await.is_some()
+    /// Binds all of the app's shortcuts, about which the desktop may first ask the user. Returns
+    /// the desktop's own words for each key by id, leaving out the shortcuts that got no key.
+    pub async fn bind(
+        &self,
+        shortcuts: &[Shortcut],
+    ) -> Result<HashMap<String, String>, DesktopError> {
+        let mut described = Vec::new();
+        for shortcut in shortcuts {
+            let details = Options::from([
+                ("description", shortcut.description.into()),
+                ("preferred_trigger", shortcut.trigger.as_str().into()),
+            ]);
+            described.push((shortcut.id.as_str(), details));
+        }
+        let request = PortalRequest::new().await?;
+        let no_parent_window = "";
+        let arguments = (&self.path, described, no_parent_window, request.options());
+        self.portal.call_method("BindShortcuts", &arguments).await?;
+        Ok(granted_keys(request.wait_until_granted().await?))
+    }
+
+    /// Subscribes to the presses of this session's shortcuts.
+    pub async fn presses(&self) -> Result<Presses, DesktopError> {
+        let signals = self.portal.receive_signal("Activated").await?;
+        Ok(Presses { signals, session: self.path.clone() })
+    }
+
+    /// Closes the session, which frees its keys.
+    pub async fn close(&self) -> Result<(), DesktopError> {
+        let session = bus::proxy(PORTAL, &self.path, "org.freedesktop.portal.Session").await?;
+        session.call_method("Close", &()).await?;
+        Ok(())
+    }
+}
+
+fn granted_keys(mut results: Results) -> HashMap<String, String> {
+    let mut keys = HashMap::new();
+    let Some(listed) = results.remove("shortcuts") else { return keys };
+    for (id, details) in Vec::<(String, Results)>::try_from(listed).unwrap_or_default() {
+        if let Some(words) = string_field(&details, "trigger_description") {
+            keys.insert(id, words);
+        }
+    }
+    keys
+}
+
+/// Returns a field's text, unless it is missing or empty.
+fn string_field(fields: &Results, name: &str) -> Option<String> {
+    let text: &str = fields.get(name)?.downcast_ref().ok()?;
+    if text.is_empty() { None } else { Some(text.to_owned()) }
+}
+
+/// A press of a shortcut.
+pub struct Press {
+    /// The [`Shortcut::id`].
+    pub id: String,
+    /// The desktop's permission to take the keyboard, if it gave one.
+    pub activation_token: Option<String>,
+}
+
+/// The presses of one session's shortcuts.
+pub struct Presses {
+    signals: SignalStream<'static>,
+    session: OwnedObjectPath,
+}
+
+impl Presses {
+    /// Waits for the next press. Returns `None` once the bus is gone.
+    pub async fn wait(&mut self) -> Option<Press> {
+        loop {
+            let body = self.signals.next().await?.body();
+            if let Ok((session, id, _time, options)) =
+                body.deserialize::<(ObjectPath<'_>, String, u64, Results)>()
+                && session.as_str() == self.session.as_str()
+            {
+                let activation_token = string_field(&options, "activation_token");
+                return Some(Press { id, activation_token });
+            }
+        }
     }
 }
 
 /// A pending request to the portal. The portal replies with a signal on an object whose path is
 /// predictable, so the signal is subscribed to before the call is made.
 struct PortalRequest {
-    token: &'static str,
+    token: String,
     responses: SignalStream<'static>,
 }
 
 impl PortalRequest {
-    async fn new(token: &'static str) -> Result<Self, DesktopError> {
-        let path = portal_object_path("request", token).await?;
+    async fn new() -> Result<Self, DesktopError> {
+        let token = new_token();
+        let path = portal_object_path("request", &token).await?;
         let object: Proxy<'_> = bus::proxy(PORTAL, &path, "org.freedesktop.portal.Request").await?;
         Ok(Self { token, responses: object.receive_signal("Response").await? })
     }
 
     fn options(&self) -> Options<'static> {
-        Options::from([("handle_token", self.token.into())])
+        Options::from([("handle_token", self.token.clone().into())])
     }
 
-    async fn wait_until_granted(mut self) -> Result<(), DesktopError> {
+    async fn wait_until_granted(mut self) -> Result<Results, DesktopError> {
         let response =
             self.responses.next().await.ok_or_else(|| DesktopError::new("the portal went away"))?;
-        let (code, _): (u32, HashMap<String, OwnedValue>) = response.body().deserialize()?;
+        let (code, results): (u32, Results) = response.body().deserialize()?;
         // 0 is success. Other codes mean that the user cancelled, or that the request failed.
-        if code == 0 { Ok(()) } else { Err(DesktopError::new("the desktop did not grant it")) }
+        if code == 0 { Ok(results) } else { Err(DesktopError::new("the desktop did not grant it")) }
     }
+}
+
+/// Returns a new name for a request or a session. The portal refuses one that is still in use.
+fn new_token() -> String {
+    static COUNT: AtomicU32 = AtomicU32::new(0);
+    format!("agentnotify_{}", COUNT.fetch_add(1, Ordering::Relaxed))
 }
 
 /// Returns the path at which the portal will create our `request` or `session` object.

@@ -22,8 +22,16 @@ impl Desktop {
     /// Starts a jump to the terminal of notification `id`, for a toast or a menu. Those cannot show
     /// the outcome, so a jump that raises no window gets a toast.
     pub fn jump_in_background(&self, id: String) {
+        self.spawn_jump(JumpRequest { id: Some(id), ..JumpRequest::default() });
+    }
+
+    /// Starts a jump to the next wait of the round, for a hotkey. A failure gets a toast.
+    pub fn jump_to_next_wait_in_background(&self) {
+        self.spawn_jump(JumpRequest { next: true, ..JumpRequest::default() });
+    }
+
+    fn spawn_jump(&self, request: JumpRequest) {
         let desktop = self.clone();
-        let request = JumpRequest { id: Some(id), ..JumpRequest::default() };
         tokio::spawn(async move {
             let should_toast_failure = true;
             if let Err(error) = desktop.jump_and_record(request, should_toast_failure).await {
