@@ -1,10 +1,56 @@
 //! Holds the tray app's direct dealings with GTK and WebKit, for which Tauri has no API.
 
+use std::ffi::CString;
+use std::path::Path;
+
+use agentnotify_native::linux::activation;
 use agentnotify_native::linux::appearance::watch_dark_mode;
 use agentnotify_platform::process;
 use gtk::prelude::*;
 use rustix::process::{Pid, Signal, kill_process};
-use tauri::Manager;
+use tauri::{Manager, WebviewWindow};
+
+/// Returns the environment variables that WebKit needs, which it takes in no other way.
+pub fn webkit_variables() -> Vec<&'static str> {
+    // From its first window on, WebKit would poll the system's memory for good.
+    let mut names = vec!["WEBKIT_DISABLE_MEMORY_PRESSURE_MONITOR"];
+    // With NVIDIA's own driver, this renderer ends the process with a protocol error on Wayland,
+    // and leaves windows blank on X11. The user's own value is kept.
+    const NO_DMABUF: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
+    if Path::new("/sys/module/nvidia").exists() && std::env::var_os(NO_DMABUF).is_none() {
+        names.push(NO_DMABUF);
+    }
+    names
+}
+
+/// Shows a window and asks for the keyboard, with the latest activation token if there is one.
+pub fn present(window: &WebviewWindow) -> tauri::Result<()> {
+    let window = window.clone();
+    window.clone().run_on_main_thread(move || {
+        let Ok(gtk_window) = window.gtk_window() else { return };
+        gtk_window.show_all();
+        if let Some(token) = activation::take_token() {
+            hand_token_to_gtk(&WidgetExt::display(&gtk_window), token);
+        }
+        gtk_window.present();
+    })
+}
+
+/// Makes GTK send `token` with its next request for the keyboard. X11 needs no token.
+fn hand_token_to_gtk(display: &gtk::gdk::Display, token: String) {
+    let Ok(token) = CString::new(token) else { return };
+    if display.type_().name() != "GdkWaylandDisplay" {
+        return;
+    }
+    #[expect(unsafe_code, reason = "GTK 3 has no safe binding for this")]
+    // SAFETY: the display is a Wayland display, and GTK copies the string.
+    unsafe {
+        gdk_wayland_sys::gdk_wayland_display_set_startup_notification_id(
+            display.as_ptr().cast(),
+            token.as_ptr(),
+        );
+    }
+}
 
 /// Ends WebKit's network process if no window is left. WebKit keeps the process after its last
 /// webview and has no call to end it, but starts another on demand.

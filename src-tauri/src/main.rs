@@ -42,12 +42,13 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    // From its first window on, WebKit would poll the system's memory for good.
     #[cfg(target_os = "linux")]
-    #[expect(unsafe_code, reason = "WebKit takes this only from the environment")]
-    // SAFETY: no thread has been started yet.
-    unsafe {
-        std::env::set_var("WEBKIT_DISABLE_MEMORY_PRESSURE_MONITOR", "1");
+    for name in linux::webkit_variables() {
+        #[expect(unsafe_code, reason = "WebKit takes these only from the environment")]
+        // SAFETY: no thread has been started yet.
+        unsafe {
+            std::env::set_var(name, "1");
+        }
     }
     let Arguments { options } = BrokerOptions::parse_or_exit();
     run(&options).unwrap_or_else(|error| {

@@ -39,5 +39,5 @@ pub fn open(app: &AppHandle, access: &WindowAccess, page: Page) -> tauri::Result
             .build()?,
     };
     window.unminimize()?;
-    window.set_focus()
+    crate::webview::present(&window)
 }

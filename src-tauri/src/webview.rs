@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use agentnotify_native::APP_NAME;
 use agentnotifyd::WindowAccess;
-use tauri::{AppHandle, Manager, Url, WebviewUrl, WebviewWindowBuilder, Wry};
+use tauri::{AppHandle, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, Wry};
 
 use crate::drafts::Drafts;
 
@@ -34,6 +34,17 @@ pub fn builder<'a>(
         .incognito(true)
         .initialization_script(format!("window.agentnotifyShell = {shell};"))
         .on_navigation(move |url| url.origin() == own_origin))
+}
+
+/// Shows a window, and gives it the keyboard.
+pub fn present(window: &WebviewWindow) -> tauri::Result<()> {
+    #[cfg(target_os = "linux")]
+    return crate::linux::present(window);
+    #[cfg(not(target_os = "linux"))]
+    {
+        window.show()?;
+        window.set_focus()
+    }
 }
 
 /// Returns memory to the system shortly after a window is destroyed, since its webview takes a

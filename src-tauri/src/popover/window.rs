@@ -66,8 +66,7 @@ impl Window {
             "agentnotifyShell.shownFor = {card};
              dispatchEvent(new CustomEvent('agentnotify:shown', {{detail: {card}}}))"
         ))?;
-        self.native.show()?;
-        self.native.set_focus()
+        crate::webview::present(&self.native)
     }
 
     /// Hides the window, and keeps its webview.

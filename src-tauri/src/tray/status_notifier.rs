@@ -4,6 +4,7 @@
 //! gives it to the item that is in that place now, which may be another agent's Allow.
 
 use agentnotify_native::APP_NAME;
+use agentnotify_native::linux::activation;
 use tauri::AppHandle;
 use tauri::async_runtime::block_on;
 use zbus::Connection;
@@ -88,7 +89,15 @@ impl StatusNotifierItem {
         self.popover.send(PopoverRequest::Toggle(Some(Point { x: x.into(), y: y.into() })));
     }
 
-    fn secondary_activate(&self, _x: i32, _y: i32) {}
+    /// Handles a middle click. On GNOME, a left click opens the menu instead of the popover.
+    fn secondary_activate(&self, x: i32, y: i32) {
+        self.activate(x, y);
+    }
+
+    /// Takes the token that a panel on Wayland sends just before a click.
+    fn provide_xdg_activation_token(&self, token: String) {
+        activation::remember_token(token);
+    }
 
     fn scroll(&self, _delta: i32, _orientation: &str) {}
 

@@ -14,7 +14,7 @@ use zbus::zvariant::Value;
 use zbus::{Message, Proxy};
 
 use super::{CLICK_ACTION, EventLoop, ServiceSignal, Toast, ToastService, icon_file};
-use crate::linux::bus;
+use crate::linux::{activation, bus};
 use crate::{APP_NAME, DesktopError};
 
 const SERVICE_NAME: &str = "org.freedesktop.Notifications";
@@ -165,6 +165,12 @@ fn parse_signal(message: &Message) -> Option<ServiceSignal> {
         "ActionInvoked" => {
             let (id, action): (u32, String) = message.body().deserialize().ok()?;
             Some(ServiceSignal::Activated { id: id.to_string(), action })
+        }
+        // It comes just before the action, and lets the window that the action opens take the keys.
+        "ActivationToken" => {
+            let (_id, token): (u32, String) = message.body().deserialize().ok()?;
+            activation::remember_token(token);
+            None
         }
         "NotificationReplied" => {
             let (id, text): (u32, String) = message.body().deserialize().ok()?;
