@@ -113,7 +113,7 @@ fn agent_rows(
         let parts = [
             Some(&row.name),
             Some(&row.product),
-            row.task.as_ref(),
+            row.work.task.as_ref(),
             row.project.as_ref(),
             row.branch.as_ref(),
             row.host.as_ref(),

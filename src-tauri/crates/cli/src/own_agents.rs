@@ -164,7 +164,7 @@ impl Session {
             .map(|prompt| (Event::Waiting(Box::new(prompt.wait.clone())), prompt.since))
             .collect();
         // The file does not keep the turn's last message, so the task stands in for it.
-        let task = self.row.task.clone();
+        let task = self.row.work.task.clone();
         match self.row.state {
             AgentState::Finished => {
                 events.push((Event::TurnEnded { message: task, subagents: None }, self.row.since));
@@ -186,7 +186,7 @@ impl Session {
             scope: Scope::Hook,
             agent_id: Some(self.row.agent_id.clone()),
             agent_name: Some(self.row.name.clone()),
-            task: self.row.task.clone().filter(|task| *task != draft.message),
+            task: self.row.work.task.clone().filter(|task| *task != draft.message),
             branch: self.row.branch.clone(),
             ..Notification::new(digest[..32].parse().ok()?, draft, Priority::Normal, since)
         };

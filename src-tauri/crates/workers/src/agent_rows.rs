@@ -173,7 +173,7 @@ mod tests {
         {
             advance(&broker, time).await;
             let overview = broker.overview(None, 9).await.unwrap();
-            assert_eq!(overview.agents[0].stalled_since.is_some(), is_stalled, "{time:?}");
+            assert_eq!(overview.agents[0].work.stalled_since.is_some(), is_stalled, "{time:?}");
         }
     }
 }

@@ -104,13 +104,13 @@ impl LiveDetails {
     pub(crate) fn row(&self, agent: &Agent, asking_since: Option<Timestamp>) -> Option<AgentRow> {
         let mut row = agent.row(asking_since)?;
         if let Some(known) = self.lock().get(&agent.id) {
-            if row.state == AgentState::Working && known.work_began == row.turn_started_at {
-                row.activity = known.running_tool();
+            if row.state == AgentState::Working && known.work_began == row.work.turn_started_at {
+                row.work.activity = known.running_tool();
             }
-            row.progress.clone_from(&known.progress);
-            row.model.clone_from(&known.usage.model);
-            row.context_used_percent = known.usage.context_used_percent;
-            row.cost_usd = known.usage.cost_usd;
+            row.work.progress.clone_from(&known.progress);
+            row.work.model.clone_from(&known.usage.model);
+            row.work.context_used_percent = known.usage.context_used_percent;
+            row.work.cost_usd = known.usage.cost_usd;
         }
         Some(row)
     }

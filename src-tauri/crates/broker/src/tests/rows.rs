@@ -139,7 +139,7 @@ async fn the_row_shows_the_call_that_runs_and_no_other() {
             fixture.advance(MINUTE);
             fixture.steps(step).await;
         }
-        assert_eq!(fixture.only_row().await.activity.as_deref(), activity, "{steps}");
+        assert_eq!(fixture.only_row().await.work.activity.as_deref(), activity, "{steps}");
     }
 }
 
@@ -161,7 +161,7 @@ async fn a_denied_call_is_not_shown_as_running() {
     fixture.broker.mark_answer_collected(&answered).await.unwrap();
 
     let row = fixture.only_row().await;
-    assert_eq!((row.state.as_str(), row.activity), ("working", None));
+    assert_eq!((row.state.as_str(), row.work.activity), ("working", None));
 }
 
 #[tokio::test]
@@ -180,7 +180,7 @@ async fn a_tool_call_changes_the_row_but_nothing_that_is_stored() {
     fixture.steps("start b").await;
 
     let row = fixture.only_row().await;
-    assert_eq!((row.progress, row.activity.as_deref()), (progress, Some("Running b")));
+    assert_eq!((row.work.progress, row.work.activity.as_deref()), (progress, Some("Running b")));
     assert_eq!(fixture.changes(), []);
     assert!(std::fs::read(&log).unwrap() == log_before);
 }
@@ -196,7 +196,7 @@ async fn a_finished_card_covers_its_own_turn_through_the_subagents_end() {
         fixture.step("a", "tool a", editing(&format!("{number}.rs"))).await;
     }
     fixture.advance(MINUTE * 2);
-    assert_eq!(fixture.only_row().await.subagents, Some(1));
+    assert_eq!(fixture.only_row().await.work.subagents, Some(1));
     fixture.steps("stop,resume,join s").await;
 
     let whole = format!("{} TOKEN=abc123", "word ".repeat(300));
@@ -230,11 +230,11 @@ async fn a_silent_agent_notifies_once_until_it_shows_life() {
     for _ in 0..2 {
         fixture.advance(MINUTE * 20);
         assert_eq!(check().await.unwrap(), None);
-        assert_eq!(fixture.only_row().await.stalled_since, Some(start + MINUTE * 15));
+        assert_eq!(fixture.only_row().await.work.stalled_since, Some(start + MINUTE * 15));
         assert_eq!(fixture.rows().await, ["Codex may have stalled active"]);
     }
     fixture.steps("start b").await;
-    assert_eq!(fixture.only_row().await.stalled_since, None);
+    assert_eq!(fixture.only_row().await.work.stalled_since, None);
     assert_eq!(fixture.rows().await, ["Codex may have stalled resolved"]);
 }
 

@@ -44,7 +44,7 @@ enum Urgency {
 impl Urgency {
     fn for_agent(agent: &AgentRow) -> Self {
         let has_failed_reply = agent.replies.iter().any(|reply| reply.state == ReplyState::Failed);
-        if has_failed_reply || agent.stalled_since.is_some() {
+        if has_failed_reply || agent.work.stalled_since.is_some() {
             return Self::NeedsUser;
         }
         match agent.state {
@@ -154,7 +154,7 @@ impl Item {
     pub fn task(&self) -> Option<&str> {
         match self {
             Self::Card(card) => card.notification.task.as_deref(),
-            Self::Agent(agent) => agent.task.as_deref(),
+            Self::Agent(agent) => agent.work.task.as_deref(),
         }
     }
 

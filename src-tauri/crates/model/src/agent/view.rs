@@ -67,33 +67,9 @@ pub struct AgentRow {
     /// Whether its terminal is known, so that a jump can be tried.
     #[serde(default)]
     pub can_jump: bool,
-    /// The start of the user's last prompt, up to 200 characters.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub task: Option<String>,
-    /// The tool that is running, in plain words, such as `Editing src/cart.rs`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub activity: Option<String>,
-    /// How much of its own to-do list it has done.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub progress: Option<Progress>,
-    /// How many subagents are running. Absent if none is.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub subagents: Option<u32>,
-    /// How full the model's context window is, from 0 to 100.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub context_used_percent: Option<u8>,
-    /// What the session has cost so far in US dollars, by the coding agent's own estimate.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub cost_usd: Option<f64>,
-    /// The model that it uses.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub model: Option<String>,
-    /// When the turn that it is in began. Absent between turns.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub turn_started_at: Option<Timestamp>,
-    /// Its last sign of life, if it is working and has been silent for `stalledAfterMinutes`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub stalled_since: Option<Timestamp>,
+    /// What it works on, and how far it has come.
+    #[serde(flatten)]
+    pub work: AgentWork,
     /// The mute of the agent or of its project, if there is one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mute: Option<Mute>,
@@ -165,6 +141,16 @@ pub struct AgentView {
     pub last_known_state: Option<AgentState>,
     /// The project that it worked in when it ended.
     pub last_project: Option<String>,
+    /// What it works on, and how far it has come.
+    #[serde(flatten)]
+    pub work: AgentWork,
+}
+
+/// What an agent works on, and how far it has come. A field that it does not report is absent.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct AgentWork {
     /// The start of the user's last prompt, up to 200 characters.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub task: Option<String>,
@@ -275,7 +261,7 @@ impl AgentRow {
     pub fn mark_state_unknown(&mut self, at: Timestamp) {
         self.last_known_state = Some(self.state);
         self.state = AgentState::Unknown;
-        self.activity = None;
+        self.work.activity = None;
         // The unknown state began with the outage, but not before the state that it hides.
         self.since = at.max(self.since);
     }
@@ -285,7 +271,7 @@ impl AgentView {
     /// Marks the state as unknown, if the agent has a state.
     pub fn mark_state_unknown(&mut self) {
         self.last_known_state = self.state;
-        self.activity = None;
+        self.work.activity = None;
         if self.state.is_some() {
             self.state = Some(AgentState::Unknown);
         }
@@ -312,16 +298,16 @@ impl Agent {
             cwd: activity.project_info.cwd.clone(),
             host: self.remote.as_ref().map(|remote| remote.host().to_owned()),
             can_jump: activity.location.is_some(),
-            task: activity.task.clone(),
-            subagents: u32::try_from(activity.subagents.len()).ok().filter(|count| *count > 0),
-            turn_started_at: activity.work_began.filter(|_| activity.state == AgentState::Working),
-            stalled_since: activity.stalled_since,
-            // The broker keeps these in memory, and fills them in.
-            activity: None,
-            progress: None,
-            context_used_percent: None,
-            cost_usd: None,
-            model: None,
+            work: AgentWork {
+                task: activity.task.clone(),
+                subagents: u32::try_from(activity.subagents.len()).ok().filter(|count| *count > 0),
+                turn_started_at: activity
+                    .work_began
+                    .filter(|_| activity.state == AgentState::Working),
+                stalled_since: activity.stalled_since,
+                // The broker keeps the rest in memory, and fills it in.
+                ..AgentWork::default()
+            },
             mute: None,
             reply_availability: ReplyAvailability::default(),
             replies: Vec::new(),
@@ -382,15 +368,7 @@ impl Agent {
             branch: row.and_then(|row| row.branch.clone()),
             last_project: self.last_project.clone(),
             name: self.name.clone().or_else(|| Some(row?.name.clone())),
-            task: row.and_then(|row| row.task.clone()),
-            activity: row.and_then(|row| row.activity.clone()),
-            progress: row.and_then(|row| row.progress.clone()),
-            subagents: row.and_then(|row| row.subagents),
-            context_used_percent: row.and_then(|row| row.context_used_percent),
-            cost_usd: row.and_then(|row| row.cost_usd),
-            model: row.and_then(|row| row.model.clone()),
-            turn_started_at: row.and_then(|row| row.turn_started_at),
-            stalled_since: row.and_then(|row| row.stalled_since),
+            work: row.map(|row| row.work.clone()).unwrap_or_default(),
         }
     }
 

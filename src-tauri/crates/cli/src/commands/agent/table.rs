@@ -42,7 +42,7 @@ fn row(agent: &AgentView) -> Vec<(Style, String)> {
         state_cell(agent),
         (plain, agent.product.clone().unwrap_or_default()),
         (DIM, fit(&place.join(" · "))),
-        (plain, fit(agent.task.as_deref().unwrap_or_default())),
+        (plain, fit(agent.work.task.as_deref().unwrap_or_default())),
         (DIM, fit(&describe_step(agent))),
     ]
 }
@@ -50,7 +50,7 @@ fn row(agent: &AgentView) -> Vec<(Style, String)> {
 fn state_cell(agent: &AgentView) -> (Style, String) {
     match agent.state {
         None => (DIM, "registered".to_owned()),
-        Some(AgentState::Working) if agent.stalled_since.is_some() => {
+        Some(AgentState::Working) if agent.work.stalled_since.is_some() => {
             (NOTABLE, "stalled".to_owned())
         }
         Some(state @ AgentState::Waiting) => (NOTABLE, state.to_string()),
@@ -61,7 +61,9 @@ fn state_cell(agent: &AgentView) -> (Style, String) {
 
 /// Says how far the agent is and what it does now, such as `2/5 Running cargo test`.
 fn describe_step(agent: &AgentView) -> String {
-    let Some(progress) = &agent.progress else { return agent.activity.clone().unwrap_or_default() };
-    let step = agent.activity.as_deref().or(progress.current.as_deref()).unwrap_or_default();
+    let Some(progress) = &agent.work.progress else {
+        return agent.work.activity.clone().unwrap_or_default();
+    };
+    let step = agent.work.activity.as_deref().or(progress.current.as_deref()).unwrap_or_default();
     format!("{}/{} {step}", progress.done, progress.total)
 }

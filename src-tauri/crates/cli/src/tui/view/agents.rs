@@ -42,7 +42,7 @@ pub fn compact_row(
 ) -> Line<'static> {
     let mut left = text::truncate(name(agent), name_columns);
     left.push(Span::raw(" ".repeat(name_columns + 2 - text::spans_width(&left))));
-    let style = if agent.stalled_since.is_some() { BAD } else { DIM };
+    let style = if agent.work.stalled_since.is_some() { BAD } else { DIM };
     left.push(Span::styled(format!("{:<STATE_COLUMNS$}", condition(agent)), style));
 
     let mut right = text::truncate(badges(state, agent), columns / 3);
@@ -57,7 +57,7 @@ pub fn selected_rows(agent: &AgentRow, columns: usize, now: Timestamp) -> Vec<Li
     let mut title: Vec<_> = name(agent).into_iter().map(|part| part.patch_style(STRONG)).collect();
     title.push(Span::raw(format!("  {}", describe_condition(agent, now))));
     let mut rows = vec![text::justify(title, vec![age(agent, now)], columns)];
-    rows.extend(parts::task(agent.task.as_deref(), columns));
+    rows.extend(parts::task(agent.work.task.as_deref(), columns));
     let mut add = |words: String, style| {
         if !words.is_empty() {
             let span = Span::styled(text::sanitize_line(&words), style);
@@ -65,7 +65,7 @@ pub fn selected_rows(agent: &AgentRow, columns: usize, now: Timestamp) -> Vec<Li
         }
     };
     add(describe_progress(agent).unwrap_or_default(), PLAIN);
-    let doing = [agent.activity.clone(), describe_subagents(agent)];
+    let doing = [agent.work.activity.clone(), describe_subagents(agent)];
     add(doing.into_iter().flatten().collect::<Vec<_>>().join(SEPARATOR), PLAIN);
     let place = [agent.project.as_deref(), agent.branch.as_deref(), Some(&agent.product)];
     let mut facts: Vec<_> = place.into_iter().flatten().map(str::to_owned).collect();
@@ -77,7 +77,7 @@ pub fn selected_rows(agent: &AgentRow, columns: usize, now: Timestamp) -> Vec<Li
 
 /// Returns how far the agent has got, as in `3 of 7 done · Write the tests`.
 pub fn describe_progress(agent: &AgentRow) -> Option<String> {
-    let progress = agent.progress.as_ref()?;
+    let progress = agent.work.progress.as_ref()?;
     let count = format!("{} of {} done", progress.done, progress.total);
     Some(match &progress.current {
         Some(current) => format!("{count}{SEPARATOR}{current}"),
@@ -87,15 +87,15 @@ pub fn describe_progress(agent: &AgentRow) -> Option<String> {
 
 /// Returns how many subagents are running, if any are.
 pub fn describe_subagents(agent: &AgentRow) -> Option<String> {
-    agent.subagents.map(|count| pluralize(count.into(), "subagent"))
+    agent.work.subagents.map(|count| pluralize(count.into(), "subagent"))
 }
 
 /// Returns the agent's model, and how much context and money it has used, as far as it reports it.
 pub fn describe_usage(agent: &AgentRow) -> Option<String> {
     let parts = [
-        agent.model.clone(),
-        agent.context_used_percent.map(|percent| format!("{percent}% of context")),
-        agent.cost_usd.map(|cost| format!("${cost:.2}")),
+        agent.work.model.clone(),
+        agent.work.context_used_percent.map(|percent| format!("{percent}% of context")),
+        agent.work.cost_usd.map(|cost| format!("${cost:.2}")),
     ];
     let parts: Vec<_> = parts.into_iter().flatten().collect();
     if parts.is_empty() { None } else { Some(parts.join(SEPARATOR)) }
@@ -110,11 +110,11 @@ fn name(agent: &AgentRow) -> Vec<Span<'static>> {
 }
 
 fn condition(agent: &AgentRow) -> &'static str {
-    if agent.stalled_since.is_some() { "stalled" } else { agent.state.as_str() }
+    if agent.work.stalled_since.is_some() { "stalled" } else { agent.state.as_str() }
 }
 
 fn describe_condition(agent: &AgentRow, now: Timestamp) -> String {
-    match (agent.stalled_since, agent.last_known_state) {
+    match (agent.work.stalled_since, agent.last_known_state) {
         (Some(since), _) => format!("stalled, silent for {}", format_age(now.since(since))),
         (None, Some(earlier)) => format!("{}, was {earlier}", agent.state),
         (None, None) => agent.state.to_string(),
@@ -123,22 +123,22 @@ fn describe_condition(agent: &AgentRow, now: Timestamp) -> String {
 
 /// Returns how long the agent has been in its state, or in its turn if it is working.
 fn age(agent: &AgentRow, now: Timestamp) -> Span<'static> {
-    let turn_start = agent.turn_started_at.filter(|_| agent.state == AgentState::Working);
+    let turn_start = agent.work.turn_started_at.filter(|_| agent.state == AgentState::Working);
     parts::age(turn_start.unwrap_or(agent.since), now)
 }
 
 /// Returns the task and the running tool, which share `room`.
 fn summary(agent: &AgentRow, room: usize) -> Vec<Span<'static>> {
     let span = |words: &str, style| Span::styled(text::sanitize_line(words), style);
-    let step = agent.progress.as_ref().and_then(|progress| progress.current.as_deref());
+    let step = agent.work.progress.as_ref().and_then(|progress| progress.current.as_deref());
     let doing = match agent.last_known_state {
         Some(earlier) => Some(format!("was {earlier}")),
         None if agent.state == AgentState::Working => {
-            agent.activity.as_deref().or(step).map(str::to_owned)
+            agent.work.activity.as_deref().or(step).map(str::to_owned)
         }
         None => None,
     };
-    let spans = match (&agent.task, doing) {
+    let spans = match (&agent.work.task, doing) {
         (Some(task), Some(doing)) if room >= MIN_COLUMNS_FOR_BOTH => {
             let doing = vec![Span::styled(SEPARATOR, DIM), span(&doing, DIM)];
             let task_room = room - text::spans_width(&doing).min(room / 2);
@@ -165,10 +165,10 @@ fn badges(state: &State, agent: &AgentRow) -> Vec<Span<'static>> {
     if agent.mute.is_some() {
         badges.push(Span::styled("muted  ", DIM));
     }
-    if let Some(percent @ FULL_CONTEXT_PERCENT..) = agent.context_used_percent {
+    if let Some(percent @ FULL_CONTEXT_PERCENT..) = agent.work.context_used_percent {
         badges.push(Span::styled(format!("{percent}% full  "), BAD));
     }
-    if let Some(progress) = &agent.progress {
+    if let Some(progress) = &agent.work.progress {
         badges.push(Span::raw(format!("{}/{}  ", progress.done, progress.total)));
     }
     badges

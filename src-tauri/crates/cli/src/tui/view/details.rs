@@ -117,8 +117,8 @@ fn fields(state: &State, item: &Item, now: Timestamp) -> Vec<(&'static str, Stri
             vec![
                 ("State", Some(format!("{} since {since}", agent.state))),
                 ("Before", agent.last_known_state.map(|state| state.to_string())),
-                ("Task", agent.task.clone()),
-                ("Doing", agent.activity.clone()),
+                ("Task", agent.work.task.clone()),
+                ("Doing", agent.work.activity.clone()),
                 ("Progress", agents::describe_progress(agent)),
                 ("Running", agents::describe_subagents(agent)),
                 ("Usage", agents::describe_usage(agent)),

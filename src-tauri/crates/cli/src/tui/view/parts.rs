@@ -17,7 +17,7 @@ const BUTTON_GAP: &str = "   ";
 pub fn mark(item: &Item) -> Span<'static> {
     match item {
         Item::Card(card) => theme::type_mark(&card.notification.kind),
-        Item::Agent(agent) if agent.stalled_since.is_some() => Span::styled("●", BAD),
+        Item::Agent(agent) if agent.work.stalled_since.is_some() => Span::styled("●", BAD),
         Item::Agent(agent) => theme::state_mark(agent.state),
     }
 }
