@@ -6,8 +6,7 @@
 // Neither of these is public in its crate.
 #[path = "../../../../src-tauri/crates/cli/src/commands/inbox/ssh_config/block.rs"]
 mod block;
-#[allow(dead_code)]
-#[path = "../../../../src-tauri/crates/channels/src/text.rs"]
+#[path = "../../../../src-tauri/crates/channels/src/text/dialect.rs"]
 mod dialect;
 
 use agentnotify_model::text::{decode, escape_markup, mark_invisible, one_line, shorten};

@@ -1,8 +1,6 @@
 //! Checks the mock GitHub's replies against GitHub's own OpenAPI description, which `scripts/test`
 //! installs on Linux.
 
-#![cfg(target_os = "linux")]
-
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -11,6 +9,7 @@ use serde_json::{Value, json};
 use crate::rig::Rig;
 
 #[tokio::test(start_paused = true)]
+#[cfg_attr(not(target_os = "linux"), ignore = "the description is installed only on Linux")]
 async fn the_mock_servers_replies_match_githubs_description() {
     let (github, mut rig) = Rig::github("repo_events");
 

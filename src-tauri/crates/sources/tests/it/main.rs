@@ -3,7 +3,6 @@
 
 #![allow(clippy::unwrap_used, reason = "the helpers are test code too")]
 
-#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 #[path = "../../../../../tests/src/github.rs"]
 mod github;
 mod github_audience;
