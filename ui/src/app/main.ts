@@ -2,6 +2,7 @@
 
 import { mount } from "svelte";
 import "../styles/base.css";
+import "../styles/figures.css";
 import "../styles/forms.css";
 import { guardClicks } from "../controls/click-guard";
 import { keepFocus } from "../controls/keep-focus";

@@ -44,7 +44,7 @@
 {/snippet}
 
 <div class="panel">
-  <div class="frame">
+  <div class="figures">
     <table>
       <thead>
         <tr>
@@ -87,26 +87,6 @@
 </div>
 
 <style>
-  .frame {
-    padding-block: var(--space-1);
-    container-type: inline-size;
-  }
-  table {
-    width: 100%;
-    border-collapse: collapse;
-    font-variant-numeric: tabular-nums;
-  }
-  th,
-  td {
-    padding: 7px 0 7px var(--space-4);
-    font-weight: 400;
-    text-align: end;
-    white-space: nowrap;
-  }
-  thead th {
-    color: var(--text-faint);
-    font-size: 12px;
-  }
   button {
     padding: 0;
     border: 0;
@@ -132,26 +112,9 @@
   thead .name button {
     text-transform: capitalize;
   }
-  tbody tr {
-    border-top: 1px solid var(--line);
-  }
-  .name {
-    width: 100%;
-    max-width: 0;
-    padding-inline-start: 0;
-    text-align: start;
-  }
   .name div {
     display: flex;
     align-items: center;
     gap: 6px;
-  }
-  td.part {
-    color: var(--text-soft);
-  }
-  @container (max-width: 560px) {
-    .part {
-      display: none;
-    }
   }
 </style>

@@ -14,7 +14,7 @@
 </script>
 
 <div class="panel">
-  <div class="frame">
+  <div class="figures">
     <table>
       <thead>
         <tr>
@@ -41,43 +41,3 @@
     </table>
   </div>
 </div>
-
-<style>
-  .frame {
-    padding-block: var(--space-1);
-    container-type: inline-size;
-  }
-  table {
-    width: 100%;
-    border-collapse: collapse;
-    font-variant-numeric: tabular-nums;
-  }
-  th,
-  td {
-    padding: 7px 0 7px clamp(var(--space-3), 4cqi, var(--space-6));
-    font-weight: 400;
-    text-align: end;
-    white-space: nowrap;
-  }
-  thead th {
-    color: var(--text-faint);
-    font-size: 12px;
-  }
-  tbody tr {
-    border-top: 1px solid var(--line);
-  }
-  .name {
-    width: 100%;
-    max-width: 0;
-    padding-inline-start: 0;
-    text-align: start;
-  }
-  td.part {
-    color: var(--text-soft);
-  }
-  @container (max-width: 560px) {
-    .part {
-      display: none;
-    }
-  }
-</style>
