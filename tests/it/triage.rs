@@ -94,11 +94,11 @@ fn a_snooze_and_a_mute_outlast_a_crash_and_silence_only_the_alerts() {
     assert!(!daemon.output().contains("Built"));
     assert_contains(home.cli(&["why", &deploy]).text(), "its snooze ended");
 
-    // The terminal inbox has the same two, on the keys `s` and `m`.
+    // The terminal inbox has the same two, on the keys `z` and `m`.
     let pane = Pane::with_tui(&home);
     pane.wait_for_text("1 waiting");
     wait_until("the key to snooze", || {
-        pane.press(&["s"]);
+        pane.press(&["z"]);
         std::thread::sleep(std::time::Duration::from_millis(1100));
         pane.screen().contains("SNOOZED AND MUTED")
     });

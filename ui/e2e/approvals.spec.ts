@@ -43,7 +43,7 @@ test("one answer goes to the ticked requests, and not to one that arrives later"
   const second = await requestWithRule(app, "docs", "npm *");
   await app.signIn();
   await waitUntilAnswerable(app);
-  await page.keyboard.press("a");
+  await page.keyboard.press("i");
   await expect(page.getByRole("checkbox", { name: "docs" })).toBeChecked();
   await requestWithRule(app, "blog", "npm test *");
   await expect(page.getByRole("checkbox", { name: "blog" })).not.toBeChecked();

@@ -19,7 +19,7 @@ test("a snoozed card leaves the count and keeps its answers, and the list never 
   await openPopover(app);
   await waitUntilAnswerable(app);
 
-  await page.keyboard.press("s");
+  await page.keyboard.press("z");
   await expect(page.getByRole("heading", { name: "Needs you 1" })).toBeVisible();
   await expect(card(app, "npm test")).toContainText("Until ");
   await expect(card(app, "git push")).toHaveAttribute("aria-current", "true");

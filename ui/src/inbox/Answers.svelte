@@ -10,7 +10,7 @@
   import Notice from "../controls/Notice.svelte";
   import { pluralize, markInvisible, revealHiddenInCode } from "../text/text";
   import Cautions from "./Cautions.svelte";
-  import { chooseOnceSeen, isRefusal } from "./choosing";
+  import { CHOICE_KEYS, chooseOnceSeen, isRefusal } from "./choosing";
   import { takesReason, takesText } from "./draft.svelte";
   import IdenticalRequests from "./IdenticalRequests.svelte";
   import type { Inbox } from "./inbox.svelte";
@@ -19,8 +19,6 @@
   import Subject from "./Subject.svelte";
 
   const { inbox, row, question }: { inbox: Inbox; row: Row; question: Question } = $props();
-
-  const DIGIT_KEY_COUNT = 9;
 
   const isPermission = $derived(question.kind === "permission");
   const isReason = $derived(takesReason(question));
@@ -89,9 +87,9 @@
     inbox.closeField(row);
   }
 
-  /** Returns the digit key of the choice at `index`. Only the selected card has shortcuts. */
+  /** Returns the key of the choice at `index`. Only the selected card has shortcuts. */
   const shortcutFor = (index: number): string | undefined =>
-    isSelected && index < DIGIT_KEY_COUNT ? `${index + 1}` : undefined;
+    isSelected ? CHOICE_KEYS[index] : undefined;
 </script>
 
 <div data-subject class={{ paging: seenLines.isPaging }} {@attach seenLines.watch}>

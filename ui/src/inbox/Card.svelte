@@ -155,7 +155,7 @@
           look="plain"
           icon={notification.snoozedUntil ? "bell" : "snooze"}
           aria-label={notification.snoozedUntil ? "End the snooze" : "Snooze for 10 minutes"}
-          shortcut={selected && !question?.multiple ? "s" : undefined}
+          shortcut={selected ? "z" : undefined}
           tabindex={selected ? 0 : -1}
           onclick={() => inbox.toggleSnooze(row)}
         />

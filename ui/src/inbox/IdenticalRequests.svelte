@@ -21,7 +21,7 @@
 </script>
 
 <div role="group" aria-label="Give the same answer to" data-identical>
-  <small>Give the same answer to <Key name="a" /></small>
+  <small>Give the same answer to <Key name="i" /></small>
   {#each others as other (other.key)}
     {const { agentName, agent, cwd } = $derived(other.notification)}
     <label title={cwd}>

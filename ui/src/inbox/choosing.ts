@@ -8,6 +8,9 @@ import { findSeenLines } from "./seen-lines.svelte";
 import type { Row } from "./rows";
 import { isStripVisible } from "./viewport";
 
+/** The key of each of a question's choices, in order. The terminal inbox has the same. */
+export const CHOICE_KEYS = ["1", "2", "3", "4", "5", "6", "7", "8", "9", "a", "b", "c"];
+
 /** Returns whether the choice denies a permission. Denying is safe without reading anything. */
 export function isRefusal(question: Question | undefined, { id }: Choice): boolean {
   return question?.kind === "permission" && id === "deny";

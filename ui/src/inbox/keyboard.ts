@@ -12,7 +12,7 @@ import { latinKey } from "../controls/latin-key";
 import { runIfPressedAlone } from "../controls/lone-key";
 import { toggleMute } from "../silence/mutes";
 import { trayApp } from "../tray-app";
-import { chooseOnceSeen, tickIdenticalOnceSeen } from "./choosing";
+import { CHOICE_KEYS, chooseOnceSeen, tickIdenticalOnceSeen } from "./choosing";
 import { takesText } from "./draft.svelte";
 import type { Inbox } from "./inbox.svelte";
 import { isAgentsPrompt, type Row } from "./rows";
@@ -138,7 +138,7 @@ function findCardAction(
   if (key === "w") return () => inbox.toggleExplanation(row);
   if (key === "Enter") return () => inbox.jump({ id: notification.id });
   if (key === "s" && question?.multiple) return () => inbox.isReady(row) && inbox.sendDraft(row);
-  if (key === "s" && row.isWaiting) return unlessTyping(inbox, () => inbox.toggleSnooze(row));
+  if (key === "z" && row.isWaiting) return unlessTyping(inbox, () => inbox.toggleSnooze(row));
   const agent = inbox.reader.overview?.agents.find(
     ({ agentId }) => agentId === notification.agentId,
   );
@@ -149,16 +149,18 @@ function findCardAction(
   const reply = inbox.cardReplies.findWithdrawable(row);
   if (key === "e" && reply) return () => inbox.editReply(row, reply);
   if (key === "x" && reply) return () => inbox.replies.withdraw(reply);
-  if (key === "a" && card && inbox.identical.listFor(row).length > 0)
+  if (key === "i" && card && inbox.identical.listFor(row).length > 0)
     return () => tickIdenticalOnceSeen(inbox, row, card);
   // The field for a reason takes the place of a permission's buttons.
   if (question?.kind === "permission" && inbox.drafts.get(row)?.isOpen) return undefined;
-  // A key that is not a digit gives NaN, and so no choice.
+  // A key that is not a digit gives NaN, and so no quick reply.
   const quickReply = inbox.cardReplies.listQuickReplies(row)[Number(key) - 1];
   if (quickReply && !question)
     return () => inbox.isReady(row) && inbox.cardReplies.sendQuick(row, quickReply);
-  const choice = question?.choices[Number(key) - 1];
-  return choice && card ? () => chooseOnceSeen(inbox, row, choice, card) : undefined;
+  const choice = question?.choices[CHOICE_KEYS.indexOf(key)];
+  if (!choice || !card) return undefined;
+  const choose = (): Promise<void> => chooseOnceSeen(inbox, row, choice, card);
+  return Number(key) > 0 ? choose : unlessTyping(inbox, choose);
 }
 
 /** Wraps the action of a letter that often begins a word, so that typing does not run it. */

@@ -43,8 +43,8 @@
     {:else if hasCards || agents.length > 0}
       <span class="hint"><Key name="↑" /><Key name="↓" /> Select</span>
       {#if hasCards}<span class="hint"><Key name="w" /> Details</span>{/if}
-      {#if inbox.selection.row?.isWaiting && !inbox.selection.row.question?.multiple}
-        <span class="hint"><Key name="s" /> Snooze</span>
+      {#if inbox.selection.row?.isWaiting}
+        <span class="hint"><Key name="z" /> Snooze</span>
       {:else}
         <span class="hint"><Key name="/" /> Search</span>
       {/if}

@@ -115,17 +115,17 @@ impl State {
                 self.focus = InputFocus::Filter;
                 self.details = None;
             }
-            KeyCode::Char('r') if !self.is_live() => self.tasks.push(Task::Refresh),
             KeyCode::Enter | KeyCode::Char('o') => self.jump(),
             KeyCode::Char('d') => self.mark_done(),
             KeyCode::Char('u') => self.undo(),
             KeyCode::Char('r' | 't') => self.open_field(),
             KeyCode::Char('e') => self.edit_reply(),
             KeyCode::Char('x') => self.withdraw_reply(),
-            KeyCode::Char('s') => self.send_chosen_or_snooze(),
+            KeyCode::Char('s') => self.send_chosen(),
+            KeyCode::Char('z') => self.toggle_snooze(),
             KeyCode::Char('n') => self.jump_to_next_wait(),
             KeyCode::Char('m') => self.toggle_mute(),
-            KeyCode::Char('a') if !self.last_frame.identical_requests.is_empty() => {
+            KeyCode::Char('i') if !self.last_frame.identical_requests.is_empty() => {
                 self.toggle_identical_requests();
             }
             // These collapse and expand, and so do not count as typing when they have no effect.
@@ -307,6 +307,10 @@ impl State {
 
     /// Sends the ticked choices of a question that allows several.
     fn send_chosen(&mut self) {
+        let selected = self.selected_item().and_then(Item::question);
+        if !selected.is_some_and(|question| question.content.multiple) {
+            return self.suspend_keys();
+        }
         let Some((question, AllowedAnswers::All)) = self.answerable_question() else { return };
         if let Some((reply, answer_text)) = self.chosen_answer(&question)
             && !self.reject_if_repeat()

@@ -36,7 +36,7 @@ impl State {
         if others.iter().all(|other| chosen(other) == chosen(question)) {
             return Some(others);
         }
-        self.show_notice(NoticeKind::Info, "Not all of them offer that. Press a to untick them");
+        self.show_notice(NoticeKind::Info, "Not all of them offer that. Press i to untick them");
         None
     }
 

@@ -1,7 +1,7 @@
-//! Handles the keys for working through many agents: `n` jumps to the next wait, `s` snoozes, and
+//! Handles the keys for working through many agents: `n` jumps to the next wait, `z` snoozes, and
 //! `m` mutes. A wait is a notification that needs the user.
 //!
-//! These letters also begin "no", "sure" and "maybe". After a jump, the rest of such a sentence
+//! These letters also begin "no", "zero" and "maybe". After a jump, the rest of such a sentence
 //! would be typed at an agent's prompt. So each key acts only if no character follows it at once.
 
 use std::time::Duration;
@@ -24,12 +24,9 @@ impl State {
         }
     }
 
-    /// Handles `s`, which sends the ticked choices instead on a question that allows several.
-    pub(super) fn send_chosen_or_snooze(&mut self) {
+    /// Handles `z`.
+    pub(super) fn toggle_snooze(&mut self) {
         let Some(item) = self.selected_item() else { return };
-        if item.question().is_some_and(|question| question.content.multiple) {
-            return self.send_chosen();
-        }
         let change = match item.notification().filter(|card| card.kind.needs_attention()) {
             Some(wait) if wait.snoozed_until.is_some() => SilenceChange::EndSnooze(wait.id),
             Some(wait) => SilenceChange::Snooze(wait.id),

@@ -45,7 +45,9 @@ fn nothing_is_done_to_a_list_that_may_be_stale() {
     assert_eq!(tui.press("1do\n").tasks(), []);
     tui.handle_worker_event(WorkerEvent::Overview(Err(CliError::new("Broken"))))
         .assert_shows("could not be read");
-    assert_eq!(tui.press("r").tasks(), [Task::Refresh]);
+    tui.assert_shows("ctrl-l retry");
+    tui.state.handle_key(KeyEvent::new(KeyCode::Char('l'), KeyModifiers::CONTROL));
+    assert_eq!(tui.tasks(), [Task::Refresh]);
 }
 
 #[test]

@@ -36,7 +36,7 @@ fn one_answer_goes_to_the_ticked_requests_and_not_to_a_later_or_another_one() {
     assert_eq!(answered_cards(&mut tui), [id(1)]);
 
     let mut tui = Tui::with_cards(&cards);
-    tui.assert_shows("[ ] agent-2").press("a").assert_shows("[✓] agent-2");
+    tui.assert_shows("[ ] agent-2").press("i").assert_shows("[✓] agent-2");
     cards.push(named_permission(4, "make"));
     tui.load(&cards).settle().assert_shows("[ ] agent-4").press("1");
     assert_eq!(answered_cards(&mut tui), [id(1), id(2)]);
@@ -52,7 +52,7 @@ fn a_rule_that_differs_between_ticked_requests_answers_none() {
         })
     });
     let mut tui = Tui::with_cards(&cards);
-    tui.assert_shows("Always allow access to /1").assert_shows("From now on").press("a3");
+    tui.assert_shows("Always allow access to /1").assert_shows("From now on").press("i3");
     assert_eq!(answered_cards(&mut tui), []);
     tui.assert_shows("Not all of them offer that");
 }

@@ -122,15 +122,18 @@ fn useful_keys(state: &State) -> Vec<KeyHint> {
     let item = state.selected_item();
     let is_expanded = state.details.is_some();
     let can_be_done = |item: &Item| item.notification().is_some() && item.question().is_none();
+    let wait = item.and_then(Item::notification).filter(|card| card.kind.needs_attention());
+    let is_snoozed = wait.is_some_and(|wait| wait.snoozed_until.is_some());
     let keys = [
         (("↑↓", if is_expanded { "scroll" } else { "select" }), state.has_items()),
         (("enter", "jump"), item.is_some_and(|item| item.can_jump())),
         (if is_expanded { ("←", "back") } else { ("→", "open") }, item.is_some()),
         (("d", "done"), item.is_some_and(can_be_done)),
+        (("z", if is_snoozed { "end snooze" } else { "snooze" }), wait.is_some()),
         (("/", "filter"), item.is_some() && !is_expanded && !state.is_filtered()),
         (("esc", "clear"), state.is_filtered() && !is_expanded),
         (("u", "undo"), item.is_none() && state.is_live() && !state.undo_stack.is_empty()),
-        (("r", "retry"), !state.is_live()),
+        (("ctrl-l", "retry"), !state.is_live()),
     ];
     keys.into_iter().filter(|(_, is_useful)| *is_useful).map(|(hint, _)| hint).collect()
 }

@@ -23,8 +23,8 @@ const KEY_GROUPS: [(&str, &[(&str, &str)]); 3] = [
         "ANSWER",
         &[
             ("1–9", "Choose an answer or a quick reply; a, b and c are 10 to 12"),
-            ("s", "Send, where several can be chosen"),
-            ("a", "Tick the identical requests, to give them the same answer"),
+            ("s", "Send the ticked choices, where several can be chosen"),
+            ("i", "Tick the identical requests, to give them the same answer"),
             ("r", "Reply to the agent, or type an answer or a reason"),
             ("e  x", "Edit or withdraw a reply that is queued or has failed"),
         ],
@@ -34,7 +34,7 @@ const KEY_GROUPS: [(&str, &[(&str, &str)]); 3] = [
         &[
             ("enter", "Jump to the agent's terminal"),
             ("n", "Jump to the next agent that waits"),
-            ("s", "Snooze a wait for 10 minutes, or end its snooze"),
+            ("z", "Snooze a wait for 10 minutes, or end its snooze"),
             ("m", "Mute the agent's updates, or unmute it"),
             ("d", "Done, for anything but a question"),
             ("u", "Undo the last done"),

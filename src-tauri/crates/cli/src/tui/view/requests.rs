@@ -54,7 +54,7 @@ pub fn identical(
     }
     if !ids.is_empty() {
         let is_lit = matches!(state.focus, InputFocus::Items) && state.can_answer(question);
-        let button = (parts::key_cap("a", is_lit), "Give the same answer to");
+        let button = (parts::key_cap("i", is_lit), "Give the same answer to");
         rows.splice(..0, parts::button_rows(vec![button], columns));
     }
     (rows, ids)
