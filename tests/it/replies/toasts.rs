@@ -117,6 +117,17 @@ fn text_in_a_toast_reaches_its_agent_or_is_kept() {
     assert_eq!(prompt["text"], "yes, \"now\" 🎉");
     hook("UserPromptSubmit", json!({"prompt": prompt["text"]}));
 
+    // A reply that ends a wait is counted for the place where it was written.
+    let api = desktop.operator_api();
+    let body = json!({"caller": session_identity(&desktop), "method": "plugin"});
+    let taker = thread::spawn(move || api.post(NEXT_PROMPT, body).expect_status(200));
+    hook("Stop", json!({"last_assistant_message": "Push?"}));
+    let asking = wait_for("its toast", || toasts.try_iter().find(|it| it.body.contains("Push?")));
+    type_into(&plasma, &asking, "Push");
+    hook("UserPromptSubmit", json!({"prompt": taker.join().unwrap()["prompt"]["text"]}));
+    let sources = desktop.cli(&["waits", "--json"]).json()["sources"].take();
+    assert!(sources.as_array().unwrap().iter().any(|row| row["source"] == "toast"), "{sources}");
+
     // A refused reply says why, and keeps its text.
     hook("SessionEnd", json!({}));
     type_into(&plasma, &finished, "too late");

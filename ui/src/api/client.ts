@@ -132,8 +132,7 @@ export class Api {
     const { id, request_digest, nonce } = question;
     const proof = { request_digest, nonce: nonce ?? "" };
     // `response_id` is an idempotency key, by which the broker recognises a repeated answer.
-    const source = location.pathname.endsWith("/popover.html") ? "popover" : "ui";
-    const body = { response_id: crypto.randomUUID(), source, ...proof, ...reply };
+    const body = { response_id: crypto.randomUUID(), source: pageSource(), ...proof, ...reply };
     return this.http.fetchJson("post", "/v1/interactions/{id}/respond", { id, body });
   }
 
@@ -275,7 +274,8 @@ export class Api {
 
   /** Sends the reply that starts an agent's next turn. `id` is its own or a notification's. */
   reply(id: string, request: RequestBody<"ReplyRequest">): Promise<Reply> {
-    return this.http.fetchJson("post", "/v1/agents/{id}/reply", { id, body: request });
+    const body = { ...request, source: pageSource() };
+    return this.http.fetchJson("post", "/v1/agents/{id}/reply", { id, body });
   }
 
   /** Reads a queued or failed reply, with its text as it was typed. */
@@ -493,4 +493,9 @@ export class Api {
   ): Promise<void> {
     return followEvents(this.http, { onChange, onLoss }, signal);
   }
+}
+
+/** Returns the word that tells the broker where an answer was given or a reply was written. */
+function pageSource(): string {
+  return location.pathname.endsWith("/popover.html") ? "popover" : "ui";
 }

@@ -15,6 +15,7 @@ pub(crate) mod takers;
 use agentnotify_model::agent::Agent;
 use agentnotify_model::hook::outcome_key;
 use agentnotify_model::masking::mask;
+use agentnotify_model::question::validate_source;
 use agentnotify_model::reply::{
     MAX_QUEUED, Reply, ReplyId, ReplyRecord, ReplyRequest, ReplyState, validate_text,
 };
@@ -39,6 +40,9 @@ impl Broker {
     /// Queues a reply. `id` is an agent's id or name, or the id of one of its notifications.
     /// Repeating a request that has a `reply_id` returns the reply that it made the first time.
     pub async fn reply(&self, id: String, request: ReplyRequest) -> Result<Reply> {
+        if let Some(source) = &request.source {
+            validate_source(source)?;
+        }
         let request = ReplyRequest { text: validate_text(&request.text)?, ..request };
         self.transact(move |tx| match tx.find_repeated_reply(&id, &request)? {
             Some(earlier) => Ok(earlier.view()),
@@ -117,6 +121,7 @@ impl Transaction<'_> {
 
         let reply_id = request.reply_id.unwrap_or_else(|| ReplyId::from_seed(&random::nonce()));
         let mut reply = ReplyRecord::new(reply_id, agent.id.clone(), request.text, self.now);
+        reply.source = request.source;
         reply.session = agent.live_identity().and_then(|identity| identity.runtime.session.clone());
         reply.card = match card {
             Some(card) => Some(card.id),

@@ -12,7 +12,7 @@ mod caution;
 mod draft;
 mod identical;
 
-pub use answer::{Answer, AnswerContent, AnswerError};
+pub use answer::{Answer, AnswerContent, AnswerError, UNKNOWN_SOURCE, validate_source};
 pub use caution::{Caution, ProposedAction};
 pub use draft::{QuestionContent, QuestionDraft};
 pub use identical::{RequestIdentity, group_identical};

@@ -32,4 +32,7 @@ pub struct ReplyRequest {
     /// Whether to keep the reply until the quota that ended the agent's turn resets.
     #[serde(default)]
     pub after_quota_reset: bool,
+    /// Where the user wrote it, such as `cli`: 1 to 64 letters, digits, `_` or `-`.
+    #[serde(default)]
+    pub source: Option<String>,
 }

@@ -101,7 +101,7 @@ pub struct WaitFigures {
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct WaitSource {
-    /// `terminal`, `reply`, or an answer's `source`, such as `toast` or `telegram`.
+    /// `terminal`, or an answer's or a reply's `source`, such as `toast` or `telegram`.
     pub source: String,
     /// The place's name on screen.
     pub label: String,

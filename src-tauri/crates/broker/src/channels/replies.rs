@@ -55,7 +55,12 @@ impl Broker {
                 "that turn has been dealt with since; reply to the agent's next message",
             ));
         }
-        let request = ReplyRequest { text, reply_id: Some(reply_id), ..ReplyRequest::default() };
+        let request = ReplyRequest {
+            text,
+            reply_id: Some(reply_id),
+            source: Some(channel.kind.clone()),
+            ..ReplyRequest::default()
+        };
         self.reply(delivery.notification_id.to_string(), request).await.map(Some)
     }
 }

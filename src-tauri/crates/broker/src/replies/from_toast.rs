@@ -31,7 +31,11 @@ impl Broker {
     /// Queues a reply to this notification's agent, or stores it as failed if it is refused. An
     /// error means that the text is stored nowhere.
     pub async fn reply_from_toast(&self, card: NotificationId, text: String) -> Result<()> {
-        let request = ReplyRequest { text: text.clone(), ..ReplyRequest::default() };
+        let request = ReplyRequest {
+            text: text.clone(),
+            source: Some("toast".to_owned()),
+            ..ReplyRequest::default()
+        };
         let Err(refusal) = self.reply(card.to_string(), request).await else { return Ok(()) };
         let reason = refusal.to_string();
         let text = validate_text(&text)

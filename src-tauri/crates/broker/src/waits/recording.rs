@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use agentnotify_model::Timestamp;
 use agentnotify_model::agent::{Agent, AgentId, AgentState, Event, OpenWait, RuntimeKind};
 use agentnotify_model::masking::mask;
+use agentnotify_model::question::UNKNOWN_SOURCE;
 use agentnotify_model::reply::{ReplyRecord, ReplyState};
 use agentnotify_model::waits::{MAX_FOLLOW_UP_DELAY, Verdict, WaitEnd, WaitKind, WaitRecord};
 
@@ -85,7 +86,10 @@ impl Transaction<'_> {
         let (ended_at, end) = match self.reply_handed_over_since(&agent.id, began_at)? {
             // The reply was queued while the agent worked, so the agent did not wait.
             Some(reply) if reply.created_at <= began_at => return Ok(()),
-            Some(reply) => (reply.created_at, WaitEnd::Reply),
+            Some(reply) => {
+                let source = reply.source.unwrap_or_else(|| UNKNOWN_SOURCE.to_owned());
+                (reply.created_at, WaitEnd::Reply(source))
+            }
             None => (self.now, WaitEnd::Terminal),
         };
         if ended_at.since(began_at) > MAX_FOLLOW_UP_DELAY {

@@ -121,7 +121,12 @@ fn looks_like_flag(text: &str) -> bool {
 /// repeated, which the reply's id makes safe.
 fn send(client: &Client, id: &str, text: String, after_quota_reset: bool) -> Result<Reply> {
     let reply_id = ReplyId::from_seed(&random::nonce());
-    let request = ReplyRequest { text, reply_id: Some(reply_id.clone()), after_quota_reset };
+    let request = ReplyRequest {
+        text,
+        reply_id: Some(reply_id.clone()),
+        after_quota_reset,
+        source: Some("cli".to_owned()),
+    };
     let is_refusal = |error: &ClientError| error.status().is_some();
     let failure = match client.reply(id, &request) {
         Err(error) if !is_refusal(&error) && error.may_have_arrived() => error,

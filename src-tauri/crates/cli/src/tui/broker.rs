@@ -18,6 +18,8 @@ use crate::error::Result;
 /// The most items that the broker returns for each section.
 const MAX_SECTION_ITEMS: usize = 500;
 const PING_TIMEOUT: Duration = Duration::from_secs(3);
+/// The word that tells the broker where an answer was given or a reply was written.
+const SOURCE: &str = "tui";
 
 impl ListBackend for Client {
     fn overview(&self) -> Result<Overview> {
@@ -34,11 +36,12 @@ impl ListBackend for Client {
     }
 
     fn answer(&self, question: &Question, reply: AnswerContent) -> Result {
-        Ok(Client::answer(self, question, reply, "tui").map(drop)?)
+        Ok(Client::answer(self, question, reply, SOURCE).map(drop)?)
     }
 
     fn reply(&self, target: &str, request: &ReplyRequest) -> Result<Reply> {
-        Ok(Client::reply(self, target, request)?)
+        let request = ReplyRequest { source: Some(SOURCE.to_owned()), ..request.clone() };
+        Ok(Client::reply(self, target, &request)?)
     }
 
     fn withdraw_reply(&self, id: &ReplyId) -> Result<String> {

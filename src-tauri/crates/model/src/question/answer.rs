@@ -8,6 +8,9 @@ use super::{DENY, Question, QuestionContent, QuestionKind, QuestionStatus, Respo
 use crate::fields::{Fields, required};
 use crate::{Timestamp, ValidationError};
 
+/// The source of an answer or a reply whose sender names none.
+pub const UNKNOWN_SOURCE: &str = "unknown";
+
 /// An answer, with the proof that its sender saw this particular question.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -51,6 +54,14 @@ pub enum AnswerError {
     AlreadyAnswered,
 }
 
+/// Checks the word that says where an answer was given or a reply was written.
+pub fn validate_source(source: &str) -> Result<(), ValidationError> {
+    if !is_token(source) {
+        return Err(ValidationError::new("source must be 1 to 64 letters, digits, _ or -"));
+    }
+    Ok(())
+}
+
 impl AnswerContent {
     /// Returns the content that picks the choice with this id.
     pub fn choice(id: &str) -> Self {
@@ -79,15 +90,15 @@ impl Answer {
                 text: fields.string("text", usize::MAX)?,
                 reason: fields.string("reason", QuestionContent::MAX_PROMPT_CHARS)?,
             },
-            source: fields.string("source", usize::MAX)?.unwrap_or_else(|| "unknown".to_owned()),
+            source: fields
+                .string("source", usize::MAX)?
+                .unwrap_or_else(|| UNKNOWN_SOURCE.to_owned()),
             device_id: fields.string("device_id", 128)?,
         };
         if answer.content.choice_id.is_some() == answer.content.text.is_some() {
             return Err(ValidationError::new("exactly one of choice_id and text is required"));
         }
-        if !is_token(&answer.source) {
-            return Err(ValidationError::new("source must be 1 to 64 letters, digits, _ or -"));
-        }
+        validate_source(&answer.source)?;
         Ok(answer)
     }
 

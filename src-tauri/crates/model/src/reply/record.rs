@@ -35,6 +35,8 @@ pub struct ReplyRecord {
     pub agent_id: AgentId,
     /// What the user wrote.
     pub text: String,
+    /// Where they wrote it, if its sender said.
+    pub source: Option<String>,
     /// The coding agent's id for the conversation that it was written for.
     pub session: Option<String>,
     /// The notification that it replies to, on which its decisions are recorded too.
@@ -92,6 +94,7 @@ impl ReplyRecord {
             id,
             agent_id,
             text,
+            source: None,
             session: None,
             card: None,
             created_at: now,

@@ -51,8 +51,8 @@ pub enum WaitEnd {
     Open,
     /// The user ended it in the agent's own terminal.
     Terminal,
-    /// The user sent a reply.
-    Reply,
+    /// The user sent a reply. The text is the reply's `source`.
+    Reply(String),
     /// The user answered its question. The text is the answer's `source`.
     Answer(String),
     /// The agent ended, or stopped waiting.
@@ -120,8 +120,7 @@ impl WaitEnd {
     pub(super) fn source(&self) -> Option<&str> {
         match self {
             Self::Terminal => Some("terminal"),
-            Self::Reply => Some("reply"),
-            Self::Answer(source) => Some(source),
+            Self::Reply(source) | Self::Answer(source) => Some(source),
             Self::Open | Self::Unanswered | Self::Unseen => None,
         }
     }

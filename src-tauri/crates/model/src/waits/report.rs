@@ -9,6 +9,7 @@ use super::{
     WaitSource, start_of_day,
 };
 use crate::Timestamp;
+use crate::question::UNKNOWN_SOURCE;
 use crate::text::pluralize;
 
 impl WaitReport {
@@ -163,7 +164,6 @@ fn count_sources(waits: &[&WaitRecord]) -> Vec<WaitSource> {
 fn source_label(source: &str) -> &str {
     match source {
         "terminal" => "Agent's terminal",
-        "reply" => "Reply",
         "toast" => "Toast",
         "menu" => "Tray menu",
         "popover" => "Popover",
@@ -171,6 +171,7 @@ fn source_label(source: &str) -> &str {
         "tui" => "Terminal inbox",
         "cli" => "Command line",
         "telegram" => "Telegram",
+        UNKNOWN_SOURCE => "Unknown",
         other => other,
     }
 }
