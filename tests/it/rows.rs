@@ -188,7 +188,7 @@ fn two_sessions_that_ask_for_the_same_command_differ_on_the_toast_and_in_the_men
         let body =
             toasts.wait_for_toast(&format!("{name}: Claude Code wants to run a command")).body;
         assert!(body.starts_with("touch done.txt\n"), "{body}");
-        assert!(body.ends_with(&format!("\nTask: {task}\n{name} · claude")), "{body}");
+        assert!(body.ends_with(&format!("\nTask: {task}")), "{body}");
         desktop.tray().wait_for_item_id(&format!(
             "{name}: Claude Code wants to run a command > Task: {task}"
         ));

@@ -22,6 +22,7 @@ struct Toast {
     body: String,
     /// The hint in its text field, if it has one.
     placeholder: Option<String>,
+    timeout_ms: i32,
 }
 
 /// Stands in for Plasma's daemon, which has text fields, unlike XFCE's.
@@ -44,7 +45,7 @@ impl Plasma {
     }
 
     fn notify(&self, arguments: NotifyArguments, #[zbus(header)] header: Header<'_>) -> u32 {
-        let (_, _, _, title, body, actions, hints, _) = arguments;
+        let (_, _, _, title, body, actions, hints, timeout_ms) = arguments;
         let mut placeholder = None;
         if actions.iter().any(|action| action == "inline-reply") {
             placeholder = hints["x-kde-reply-placeholder-text"].downcast_ref().ok();
@@ -52,7 +53,7 @@ impl Plasma {
         let id = self.last_id.fetch_add(1, Ordering::Relaxed) + 1;
         let sender = header.sender().unwrap().to_string();
         // Nobody receives once the test has ended.
-        let _ = self.toasts.send(Toast { id, sender, title, body, placeholder });
+        let _ = self.toasts.send(Toast { id, sender, title, body, placeholder, timeout_ms });
         id
     }
 }
@@ -85,15 +86,17 @@ fn text_in_a_toast_reaches_its_agent_or_is_kept() {
 
     // There is no field while no reply can reach the agent.
     let toast = finish_turn("## Done\n\nI changed `total`. **Push?**");
-    assert!(toast.body.starts_with("Done\nI changed total. Push?\nTask: Fix the cart\n"));
-    assert_eq!(toast.placeholder, None);
+    assert_eq!(toast.title, "project-1: Claude Code finished");
+    assert_eq!(toast.body, "Done\nI changed total. Push?\nTask: Fix the cart");
+    assert_eq!((toast.placeholder, toast.timeout_ms), (None, 5000));
 
     let api = desktop.operator_api();
     let body = json!({"caller": session_identity(&desktop), "method": "plugin"});
     let taker = thread::spawn(move || api.post(NEXT_PROMPT, body).expect_status(200));
     wait_until("the taker", || row(&desktop)["replyAvailability"]["method"] == "plugin");
     let finished = finish_turn("Shall I add a test?");
-    assert_eq!(finished.placeholder.as_deref(), Some("Reply to project-1"));
+    assert_eq!(finished.placeholder.as_deref(), Some("Type a reply"));
+    assert_eq!(finished.timeout_ms, 25_000);
 
     // Another program's signal, and text for a prompt's toast, do nothing. Text that is sent as its
     // toast is withdrawn waits for the turn's end, and does not answer the prompt.
@@ -131,7 +134,8 @@ fn text_in_a_toast_reaches_its_agent_or_is_kept() {
     // A refused reply says why, and keeps its text.
     hook("SessionEnd", json!({}));
     type_into(&plasma, &finished, "too late");
-    let failure = next_toast("Your reply to").body;
+    let Toast { title, body: failure, .. } = next_toast("Your reply to");
+    assert_eq!(title.matches("project-1").count(), 1, "{title}");
     assert_contains(&failure, "has ended");
     let id = failure.split_once("--show ").unwrap().1.lines().next().unwrap();
     assert_eq!(desktop.cli(&["reply", "--show", id]).text().trim_end(), "too late");

@@ -229,12 +229,9 @@ impl Notification {
     /// Returns one line that says where the notification came from, such as `api · shop · main ·
     /// claude`, followed by any host. The text is safe to show.
     pub fn origin_label(&self) -> String {
-        let name = self.agent_name.as_deref();
-        // A name such as `shop-2` says the project already.
-        let stem = name.map(|name| name.trim_end_matches(char::is_numeric).trim_end_matches('-'));
         let parts: Vec<_> = [
-            name,
-            self.project_or_folder().filter(|project| Some(*project) != stem),
+            self.agent_name.as_deref(),
+            self.project_unless_named(),
             self.branch.as_deref(),
             Some(&self.agent),
             self.host.as_deref(),
@@ -243,6 +240,13 @@ impl Notification {
         .flatten()
         .collect();
         crate::text::one_line(&parts.join(" · "))
+    }
+
+    /// Returns the project or folder, unless the agent's name says it already, as `shop-2` does.
+    pub fn project_unless_named(&self) -> Option<&str> {
+        let name = self.agent_name.as_deref();
+        let stem = name.map(|name| name.trim_end_matches(char::is_numeric).trim_end_matches('-'));
+        self.project_or_folder().filter(|project| Some(*project) != stem)
     }
 }
 

@@ -25,6 +25,9 @@ use crate::DesktopError;
 
 /// The action of a click on the toast itself.
 pub const CLICK_ACTION: &str = "default";
+/// The least time for which a toast with a text field shows, so that the user can read it and begin
+/// to type. It is the longer of the two durations that Windows has.
+const MIN_REPLY_DURATION: Duration = Duration::from_secs(25);
 /// How long [`Toaster::stop`] waits for the toasts to be withdrawn.
 const STOP_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long [`Toaster::stop_without_withdrawing`] gives the task to show a final toast.
@@ -43,6 +46,7 @@ pub struct Toast {
     /// How urgently the system should present the toast.
     pub priority: Priority,
     /// How long the toast shows, or `None` for a sticky toast, which stays until it is withdrawn.
+    /// A text field can lengthen it: see [`Self::duration_on`].
     pub duration: Option<Duration>,
     /// A word for what a click on the toast does. Some services draw it as one more button.
     pub click_label: Option<&'static str>,
@@ -51,6 +55,16 @@ pub struct Toast {
     /// The hint in a text field, whose text [`Event::Replied`] carries. With `None`, or on a system
     /// that has no such fields, the toast has none.
     pub reply_placeholder: Option<String>,
+}
+
+impl Toast {
+    /// Returns how long the toast shows on a system that has text fields, or on one that has none.
+    pub fn duration_on(&self, has_text_fields: bool) -> Option<Duration> {
+        if has_text_fields && self.reply_placeholder.is_some() {
+            return Some(self.duration?.max(MIN_REPLY_DURATION));
+        }
+        self.duration
+    }
 }
 
 /// A button on a toast.

@@ -137,8 +137,9 @@ impl ToastService for SystemService {
         // In the protocol, an id of 0 replaces nothing, and a timeout of 0 never expires.
         let replaces: u32 = replaces.and_then(|id| id.parse().ok()).unwrap_or(0);
         let body = format_body(toast, supports("body-markup"));
-        let timeout_ms =
-            toast.duration.map_or(0, |time| i32::try_from(time.as_millis()).unwrap_or(i32::MAX));
+        let timeout_ms = toast
+            .duration_on(supports(INLINE_REPLY))
+            .map_or(0, |time| i32::try_from(time.as_millis()).unwrap_or(i32::MAX));
 
         let call = (APP_NAME, replaces, &self.icon, &toast.title, body, actions, hints, timeout_ms);
         let id: u32 = self.service.call("Notify", &call).await.map_err(to_desktop_error)?;

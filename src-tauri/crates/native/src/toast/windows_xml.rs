@@ -17,7 +17,7 @@ const MAX_SHORT_DURATION: Duration = Duration::from_secs(10);
 /// Returns the XML for `toast`, with all text escaped and the system's sound turned off. It has a
 /// text field only if `can_read_replies`.
 pub fn document(toast: &Toast, can_read_replies: bool) -> String {
-    let lifetime = match toast.duration {
+    let lifetime = match toast.duration_on(can_read_replies) {
         // A reminder stays on the screen, provided that it has a button.
         None if !toast.buttons.is_empty() => r#"scenario="reminder""#,
         Some(duration) if duration <= MAX_SHORT_DURATION => r#"duration="short""#,

@@ -12,7 +12,7 @@ use agentnotify_model::reply::MAX_TEXT_CHARS;
 use agentnotify_model::text::{
     estimated_width, mark_invisible, one_line, pluralize, shorten, to_sentence,
 };
-use agentnotify_model::{Notification, Question, QuestionId};
+use agentnotify_model::{Notification, Question, QuestionId, Scope};
 use agentnotify_native::toast::{Button, CLICK_ACTION, Toast};
 
 use super::glance_text;
@@ -108,7 +108,7 @@ pub fn for_notification(card: &Card, duration: Option<Duration>, has_popover: bo
     Toast {
         title: title(notification),
         body,
-        origin: notification.origin_label(),
+        origin: origin(notification),
         priority: notification.priority,
         duration,
         click_label,
@@ -121,9 +121,26 @@ pub fn for_notification(card: &Card, duration: Option<Duration>, has_popover: bo
 /// that every system shows.
 pub fn title(notification: &Notification) -> String {
     match &notification.agent_name {
-        Some(name) => one_line(&format!("{name}: {}", notification.title)),
-        None => one_line(&notification.title),
+        Some(name) if !notification.title.contains(&format!(" to {name} ")) => {
+            one_line(&format!("{name}: {}", notification.title))
+        }
+        // A title such as "Your reply to shop-2 failed" has the name already.
+        _ => one_line(&notification.title),
     }
+}
+
+/// Returns where a notification came from, without what its toast's title says already.
+fn origin(notification: &Notification) -> String {
+    // A hook's title begins with the coding agent, as in "Codex finished".
+    let is_product_in_title = notification.scope == Scope::Hook;
+    let product = if is_product_in_title { None } else { Some(&*notification.agent) };
+    let parts = [
+        notification.project_unless_named(),
+        notification.branch.as_deref(),
+        product,
+        notification.host.as_deref(),
+    ];
+    one_line(&parts.into_iter().flatten().collect::<Vec<_>>().join(" · "))
 }
 
 /// Builds the sticky toast that repeats a reply which could be neither sent nor stored.

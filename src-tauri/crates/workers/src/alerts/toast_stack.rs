@@ -164,9 +164,11 @@ impl ToastStack {
         self.summarized.remove(entry.id);
         let mut toast = toast_content::for_notification(card, duration, self.has_popover);
         if takes_reply {
-            let name = notification.agent_name.as_ref().unwrap_or(&notification.agent);
-            toast.reply_placeholder = Some(format!("Reply to {name}"));
+            toast.reply_placeholder = Some("Type a reply".to_owned());
         }
+        // A system that has no text fields closes the toast sooner, which frees its place.
+        let has_text_fields = true;
+        let duration = toast.duration_on(has_text_fields);
         self.commands.push(Command::Show(entry.id.to_string(), toast.clone()));
         self.visible.push(VisibleToast {
             entry,
