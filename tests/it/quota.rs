@@ -61,7 +61,7 @@ fn the_real_agents_put_their_percentages_into_the_real_tray() {
         };
         wait_until(&starts.join(" / "), || tray.menu().windows(starts.len()).any(is_there));
     };
-    shows(&["Claude · no reading yet", "Codex · no subscription", "Open inbox"]);
+    shows(&["Claude · no reading yet", "Codex · signed out", "Open inbox"]);
 
     // One reply from each agent puts its figures into the menu and the tooltip.
     for (agent, five_hour, weekly) in [(&claude, 42, 17), (&codex, 85, 3)] {
@@ -159,8 +159,32 @@ fn signed_out_and_not_installed_read_as_that() {
     home.write(".codex/config.toml", "cli_auth_credentials_store = \"file\"");
     home.write(".claude.json", r#"{"oauthAccount": {}}"#);
     let _daemon = start_broker_with_agent(&home, &codex, "agentnotifyd");
-    assert_eq!(home.cli(&["quota"]).text().matches(" · no subscription\n").count(), 2);
+    assert_eq!(home.cli(&["quota"]).text().matches(" · signed out\n").count(), 2);
     assert_eq!(home.cli(&["status"]).text(), "nothing waiting\n");
+}
+
+#[test]
+fn an_api_key_is_not_taken_for_being_signed_out() {
+    let mut home = Home::default();
+    home.set_env("PATH", "");
+    home.write(".claude.json", r#"{"customApiKeyResponses": {"approved": ["made-up"]}}"#);
+    for (path, content) in [
+        ("console/.claude.json", json!({"primaryApiKey": "made-up"})),
+        ("helper/settings.json", json!({"apiKeyHelper": "echo made-up"})),
+        ("cloud/settings.json", json!({"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}})),
+        ("out/.claude.json", json!({"customApiKeyResponses": {"rejected": ["made-up"]}})),
+    ] {
+        let name = path.split('/').next().unwrap();
+        home.write(format!(".claude-{name}/settings.json"), "{}");
+        home.write(format!(".claude-{path}"), content.to_string());
+    }
+    home.write(".claude/settings.json", "{}");
+    let _daemon = home.start_daemon();
+    let quota = home.cli(&["quota"]);
+    for name in ["Claude", "Claude console", "Claude helper", "Claude cloud"] {
+        assert_contains(quota.text(), &format!("{name} · no plan limits\n"));
+    }
+    assert_contains(quota.text(), "Claude out · signed out\n");
 }
 
 #[test]

@@ -34,7 +34,7 @@ for (const inputMethod of INPUT_METHODS) {
       join(app.home, "second"),
     );
     await expect(page.getByRole("region", { name: "Claude second" })).toContainText(
-      "No subscription",
+      "Signed out",
     );
     await inputMethod.press(page.getByRole("group", { name: "Codex" }).getByLabel("Tray icon"));
     await expect

@@ -12,7 +12,7 @@ export const STATUS_LABELS: Record<AccountStatus, string | null> = {
   known: null,
   unknown: "No reading yet",
   notInstalled: "Not installed",
-  signedOut: "No subscription",
+  signedOut: "Signed out",
   expired: "Sign-in expired",
   noLimits: "No plan limits",
   blocked: "Blocked",

@@ -9,6 +9,7 @@
 mod account;
 mod account_set;
 mod alert;
+mod api_key;
 mod child;
 mod claude;
 mod codex;
@@ -42,9 +43,16 @@ const MAX_REASON_CHARS: usize = 160;
 /// Reads sign-ins and quota readings from the agents' folders, without running any program.
 #[derive(Default)]
 pub struct FolderInspector {
-    /// Each Claude folder's sign-in, with the modification time of the state file that it came
+    /// Each Claude folder's state, with the modification time of the state file that it came
     /// from. The files are large, so they are read again only when they change.
-    sign_in_cache: BTreeMap<AgentFolder, (SystemTime, Option<SignIn>)>,
+    state_cache: BTreeMap<AgentFolder, (SystemTime, ClaudeState)>,
+}
+
+/// What Claude Code's `.claude.json` says about the account.
+#[derive(Default, Clone)]
+struct ClaudeState {
+    sign_in: Option<SignIn>,
+    has_api_key: bool,
 }
 
 impl FolderInspector {
@@ -55,37 +63,45 @@ impl FolderInspector {
         known: &[AgentFolder],
     ) -> Vec<FolderSnapshot> {
         let inspect = |folder: AgentFolder| {
-            let (sign_in, readings) = match folder.provider {
-                Provider::Claude => (self.claude_sign_in(home, &folder), Vec::new()),
-                Provider::Codex => {
-                    (codex::detect_sign_in(home, &folder), codex::readings_from_logs(home, &folder))
+            let (sign_in, has_api_key, readings) = match folder.provider {
+                Provider::Claude => {
+                    let state = self.claude_state(home, &folder).unwrap_or_default();
+                    let has_api_key =
+                        state.has_api_key || api_key::is_in_settings(&home.folder_path(&folder));
+                    (state.sign_in, has_api_key, Vec::new())
                 }
+                Provider::Codex => (
+                    codex::detect_sign_in(home, &folder),
+                    false,
+                    codex::readings_from_logs(home, &folder),
+                ),
                 Provider::Gemini => return None,
             };
             let is_installed =
                 home.folder_path(&folder).is_dir() || home.find_program(folder.provider).is_some();
-            Some(FolderSnapshot { folder, is_installed, sign_in, readings })
+            Some(FolderSnapshot { folder, is_installed, sign_in, has_api_key, readings })
         };
         home.agent_folders(known).into_iter().filter_map(inspect).collect()
     }
 
-    fn claude_sign_in(&mut self, home: &HomeDir, folder: &AgentFolder) -> Option<SignIn> {
+    fn claude_state(&mut self, home: &HomeDir, folder: &AgentFolder) -> Option<ClaudeState> {
         let path = folder.path.as_deref().map_or(home.path(), Path::new).join(".claude.json");
         let metadata = path.metadata().ok()?;
         if !metadata.is_file() {
             return None;
         }
         let modified = metadata.modified().ok()?;
-        if self.sign_in_cache.get(folder).is_none_or(|(cached_time, _)| *cached_time != modified) {
+        if self.state_cache.get(folder).is_none_or(|(cached_time, _)| *cached_time != modified) {
             // A file that is half written is not a sign-out, so the cached sign-in stays.
             if let Ok(Some(json)) = private::read(&path, SignIn::MAX_CLAUDE_STATE_BYTES)
                 && let Ok(sign_in) = SignIn::from_claude_state(&json)
             {
-                self.sign_in_cache.insert(folder.clone(), (modified, sign_in));
+                let state = ClaudeState { sign_in, has_api_key: api_key::is_in_state(&json) };
+                self.state_cache.insert(folder.clone(), (modified, state));
             }
         }
-        let (_, sign_in) = self.sign_in_cache.get(folder)?;
-        sign_in.clone()
+        let (_, state) = self.state_cache.get(folder)?;
+        Some(state.clone())
     }
 }
 

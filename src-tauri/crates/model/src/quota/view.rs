@@ -93,7 +93,7 @@ pub enum AccountStatus {
     Unknown,
     /// The coding agent was not found on this machine.
     NotInstalled,
-    /// Nobody is signed in with a subscription.
+    /// Nobody is signed in, and no API key is known to be in use.
     SignedOut,
     /// The provider refused the sign-in. Running the coding agent renews it.
     Expired,
@@ -232,7 +232,7 @@ impl AccountStatus {
             Self::Known => return None,
             Self::Unknown => "no reading yet",
             Self::NotInstalled => "not installed",
-            Self::SignedOut => "no subscription",
+            Self::SignedOut => "signed out",
             Self::Expired => "sign-in expired",
             Self::NoLimits => "no plan limits",
             Self::Blocked => "blocked",

@@ -35,6 +35,8 @@ pub(super) struct Account {
     #[serde(rename = "isSurveyed")]
     pub has_local_folder: bool,
     pub sign_in: Option<SignIn>,
+    /// Whether the last inspection found that the agent is set up to use an API key.
+    pub has_api_key: bool,
     /// When the user last signed out, or another user signed in. Older readings belong to the
     /// earlier sign-in.
     #[serde(rename = "since")]
@@ -101,6 +103,7 @@ impl Account {
     /// Applies what an inspection of the account's folder found.
     pub fn record_snapshot(&mut self, snapshot: FolderSnapshot, now: Timestamp) {
         self.has_local_folder = true;
+        self.has_api_key = snapshot.has_api_key;
         match snapshot.sign_in {
             Some(sign_in) => self.update_sign_in(sign_in, now),
             None => {

@@ -25,6 +25,8 @@ pub struct FolderSnapshot {
     pub is_installed: bool,
     /// Who is signed in, or `None` if nobody seems to be.
     pub sign_in: Option<SignIn>,
+    /// Whether the agent is set up to use an API key. Codex's is found by a poll instead.
+    pub has_api_key: bool,
     /// The readings found in the agent's logs, oldest first.
     pub readings: Vec<QuotaReading>,
 }

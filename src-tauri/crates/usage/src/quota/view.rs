@@ -34,6 +34,8 @@ impl Account {
             AccountStatus::Expired | AccountStatus::Blocked => self.status,
             AccountStatus::Unknown if read_at.is_some() => AccountStatus::Known,
             _ if is_in_use => AccountStatus::Known,
+            // Claude Code reports an API key exactly as it reports being signed out.
+            AccountStatus::SignedOut if self.has_api_key => AccountStatus::NoLimits,
             status => status,
         };
 
@@ -77,17 +79,14 @@ impl Account {
     fn advice(&self, status: AccountStatus, problem: Option<&str>) -> Option<String> {
         let program = self.folder.provider;
         Some(match (status, problem) {
-            // Claude Code reports an API key exactly as it reports being signed out.
-            (AccountStatus::SignedOut, _) => format!(
-                "An API key has no quota, and `agentnotify usage` shows what it costs. \
-                 If you have a subscription, run {program} and sign in."
-            ),
+            (AccountStatus::SignedOut, _) => format!("Run {program} and sign in."),
             (AccountStatus::Expired, _) => format!("Run {program}, which renews its own sign-in."),
             (AccountStatus::Blocked, _) => {
                 "The provider refuses work, whatever is left.".to_owned()
             }
             (AccountStatus::NoLimits, _) => {
-                "API keys and some plans have no such allowance.".to_owned()
+                "API keys and some plans have no quota. `agentnotify usage` shows what they cost."
+                    .to_owned()
             }
             (_, Some(problem)) => format!("The last refresh failed: {problem}."),
             (AccountStatus::Unknown, None) => {

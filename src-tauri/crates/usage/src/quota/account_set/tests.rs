@@ -131,7 +131,7 @@ fn without_figures_an_account_says_why() {
     fixture.record_polled_percent(42.0);
     assert_eq!(fixture.account().short_summary(), "5h 58%");
     fixture.inspect_folder(None, Vec::new());
-    assert_eq!(fixture.account().short_summary(), "no subscription");
+    assert_eq!(fixture.account().short_summary(), "signed out");
     assert!(fixture.accounts.poll_times(&fixture.settings, POLL_POLICY, fixture.now).is_empty());
     fixture.accounts = AccountSet::default();
     assert_eq!(fixture.account().short_summary(), "not installed");
@@ -147,7 +147,7 @@ fn passive_readings_outlast_a_failed_poll_but_not_five_hours_without_a_sign_in()
     fixture.send_status_line("a", 2, 43.0);
     assert_eq!(fixture.account().short_summary(), "5h 57%");
     fixture.advance(HOUR * 5);
-    assert_eq!(fixture.account().short_summary(), "no subscription");
+    assert_eq!(fixture.account().short_summary(), "signed out");
 }
 
 #[test]

@@ -1,0 +1,61 @@
+//! Detects that Claude Code is set up to use an API key, which has no quota.
+//!
+//! Asking Claude Code would not do, since it finds most keys in the environment of the user's
+//! shell. Its files are checked only for the presence of such settings, whose values are skipped.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use agentnotify_model::json;
+use agentnotify_model::text::without_bom;
+use agentnotify_platform::private;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+const MAX_SETTINGS_BYTES: u64 = 1 << 20;
+/// The variables with which Claude Code pays by the token, directly or through a cloud provider.
+const VARIABLES: [&str; 5] = [
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "CLAUDE_CODE_USE_BEDROCK",
+    "CLAUDE_CODE_USE_FOUNDRY",
+    "CLAUDE_CODE_USE_VERTEX",
+];
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct State {
+    /// The key that signing in to the Console creates.
+    primary_api_key: Option<IgnoredAny>,
+    custom_api_key_responses: KeyResponses,
+}
+
+/// What the user has answered when Claude Code found a key in its environment.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct KeyResponses {
+    approved: Vec<IgnoredAny>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct Settings {
+    api_key_helper: Option<IgnoredAny>,
+    env: BTreeMap<String, IgnoredAny>,
+}
+
+/// Returns whether the content of `.claude.json` has a key, or the user's approval of one.
+pub fn is_in_state(content: &[u8]) -> bool {
+    let state: State = json::from_slice(without_bom(content)).unwrap_or_default();
+    state.primary_api_key.is_some() || !state.custom_api_key_responses.approved.is_empty()
+}
+
+/// Returns whether `settings.json` in Claude Code's folder supplies a key.
+pub fn is_in_settings(folder: &Path) -> bool {
+    let Ok(Some(content)) = private::read(&folder.join("settings.json"), MAX_SETTINGS_BYTES) else {
+        return false;
+    };
+    let settings: Settings = json::from_slice(without_bom(&content)).unwrap_or_default();
+    settings.api_key_helper.is_some()
+        || VARIABLES.iter().any(|name| settings.env.contains_key(*name))
+}
