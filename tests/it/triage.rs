@@ -3,7 +3,7 @@
 //! A wait is a notification that needs the user. A jump brings its terminal to the front.
 
 use agentnotify_tests::desktop::Desktop;
-use agentnotify_tests::{Home, RunCommand, SshServer, Tmux, assert_contains, wait_until};
+use agentnotify_tests::{Home, RunCommand, SshServer, Tmux, assert_contains, hook_fixture, wait_until};
 use serde_json::{Value, json};
 
 use crate::hooks::{claude_payload, quiet_home};
@@ -184,6 +184,8 @@ fn a_linked_server_lists_its_own_agents_and_jumps_to_them_but_answers_nothing() 
     assert_eq!([(); 3].map(|()| jump(&["--next"])), ["%1", "%2", "%1"]);
     assert_eq!([jump(&[&finished[..8]]), jump(&["--agent", "docs"])], ["%3", "%2"]);
     assert_eq!(jump(&["site"]), "%3");
+    assert_eq!(status(&server), "2 waiting on this machine");
+    assert!(!api.overview().contains("Claude Code finished"));
     let refused =
         [&["answer", asking, "allow"][..], &["reply", finished, "Go"], &["snooze", asking]];
     for words in refused {
@@ -204,9 +206,72 @@ fn a_linked_server_lists_its_own_agents_and_jumps_to_them_but_answers_nothing() 
     // The files are on this machine, so the list needs no link.
     SshServer::cut_link(&laptop);
     wait_until("the link to go", || {
-        status(&server) == "1 waiting, 1 update on this machine · the link to your desktop is down"
+        status(&server) == "1 waiting on this machine · the link to your desktop is down"
     });
     assert_eq!([jump(&[finished]), jump(&[])], ["%3", "%2"]);
     tmux.tmux(&["kill-pane", "-t", "%2"]);
     wait_until("the agent's end", || !pane.screen().contains("docs"));
+}
+
+#[test]
+fn a_linked_server_lists_what_it_has_sent_and_its_jump_releases_a_withheld_prompt() {
+    let mut laptop = Home::default();
+    let (_agent, far) = quiet_home();
+    // A broker that once ran on the server must not be taken for the one that is missing.
+    far.start_daemon().terminate();
+    let server = SshServer::start(&mut laptop, far);
+    server.cli(&["status"]).assert_failed(1, "Start the tray app");
+    let tmux = Tmux::start(&server, "agents");
+    let laptop_tmux = Tmux::start(&laptop, "tmux");
+    let attach = format!("ssh -t box \"tmux -S '{}' attach\"", tmux.socket.display());
+    laptop_tmux.tmux(&["send-keys", "-t", "%0", &attach, "Enter"]);
+    wait_until("the login", || tmux.visible_panes() == "%0");
+    server.cli(&["send", "Queued"]).text();
+    let _daemon = laptop.start_daemon();
+    let api = laptop.api();
+    server.link_from(&laptop);
+    let jump = |words: &str| {
+        tmux.run("%0", &format!("agentnotify jump {words}")).text();
+        tmux.visible_panes()
+    };
+
+    let private = laptop.send("blocked", "On the laptop");
+    let deploy = tmux.send(&tmux.new_pane(), "blocked", "Deploy");
+    let asking = server.start(&mut server.agentnotify(&["ask", "Which name?"]));
+    wait_until("all three", || status(&server) == "2 waiting, 1 update on this machine");
+    let list = server.cli(&["inbox", "list"]);
+    for words in ["Queued", "Deploy", "Which name?"] {
+        assert_contains(list.text(), words);
+    }
+    assert_eq!(jump(&deploy[..8]), "%1");
+    server.cli(&["inbox", "done", &deploy]).assert_failed(1, "only on your desktop");
+
+    // An id that is not the server's own shows nothing, even if the server claims to have sent it.
+    let claim = server.queue_path().with_file_name("sent").join("claim.wait");
+    server.write(claim, json!({"id": private, "isWait": true}).to_string());
+    let [question] = api.wait_for_pending();
+    laptop.cli(&["answer", question["id"].as_str().unwrap(), "--text", "Ada"]).text();
+    assert_eq!(asking.finish(), "Ada\n");
+    laptop.cli(&["resolve", &deploy]).text();
+    assert_eq!(status(&server), "1 update on this machine");
+
+    // Codex's hook withholds its prompt while a list is open in which the user could answer.
+    let inbox = Pane::with_tui(&laptop);
+    inbox.wait_for_text("On the laptop");
+    server.write("request.json", hook_fixture("codex/PermissionRequest").to_string());
+    let hook = "agentnotify hook codex <request.json; echo released-$?";
+    let pane = tmux.new_pane();
+    tmux.tmux(&["send-keys", "-t", &pane, &format!("cd; {hook}"), "Enter"]);
+    let [question] = api.wait_for_pending();
+    assert_eq!(jump(""), pane);
+    wait_until("the hook's end", || {
+        tmux.tmux(&["capture-pane", "-p", "-t", &pane]).contains("released-0")
+    });
+    let card = question["notification_id"].as_str().unwrap();
+    assert_contains(laptop.cli(&["why", card]).text(), "you went to its terminal");
+    assert_eq!(status(&laptop), "2 waiting, 1 update");
+
+    SshServer::cut_link(&laptop);
+    wait_until("the link to go", || server.cli(&["status"]).text().contains("desktop is down"));
+    server.cli(&["snooze", card]).assert_failed(1, "but its link is down");
 }

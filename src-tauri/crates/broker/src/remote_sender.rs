@@ -14,15 +14,15 @@ use agentnotify_model::agent::{
 };
 use agentnotify_model::api::ReplayReport;
 use agentnotify_model::hook::{Event, Receipt, Report, SessionUsageReport, Snapshot};
-use agentnotify_model::location::TerminalLocation;
+use agentnotify_model::location::{Jump, JumpReach, TerminalLocation};
 use agentnotify_model::question::QuestionDraft;
 use agentnotify_model::remote::{KeyNamespace, RemoteId};
 use agentnotify_model::{
     Draft, Notification, Question, QuestionId, Record, Scope, Source, Status, Submission,
-    SubmissionId, Timestamp, ValidationError,
+    SubmissionId, Timestamp, ValidationError, limits,
 };
 
-use crate::attention::notifications::{NOT_FOUND, find_notification_by_prefix};
+use crate::attention::notifications::{NOT_FOUND, find_notification, find_notification_by_prefix};
 use crate::attention::questions;
 use crate::{Broker, BrokerError, CallerRole, Origin, Result, agents};
 
@@ -152,6 +152,43 @@ impl RemoteSender {
             .read(move |db| Ok(find_notification_by_prefix(db, &id).ok()))
             .await?;
         found.filter(|notification| self.owns(notification.remote.as_ref())).ok_or(NOT_FOUND)
+    }
+
+    /// Returns for each whole id the sender's notification, or `None` unless that is active.
+    pub async fn active_notifications(&self, ids: Vec<String>) -> Result<Vec<Option<Notification>>> {
+        if ids.len() > limits::LOOKED_UP_IDS {
+            let reason = format!("look up at most {} ids at once", limits::LOOKED_UP_IDS);
+            return Err(ValidationError::new(reason).into());
+        }
+        let sender = self.clone();
+        self.broker
+            .transact(move |tx| {
+                let is_shown =
+                    |card: &Notification| card.is_active() && sender.owns(card.remote.as_ref());
+                ids.iter().map(|id| Ok(find_notification(tx.db, id)?.filter(is_shown))).collect()
+            })
+            .await
+    }
+
+    /// Records that a jump on the sender's machine has reached the terminal of one of its sessions,
+    /// with the effects of [`Broker::record_jump`]. It decides nothing: a prompt that a hook has
+    /// withheld is left to that terminal.
+    pub async fn record_arrival(&self, session: Identity) -> Result<()> {
+        session.check()?;
+        let id = self.agents(Some(session), 1).await?.current_agent_id.ok_or(agents::NOT_FOUND)?;
+        let cards = self.broker.0.store.read(move |db| db.active_for_agent(&id)).await?;
+        let own = cards.iter().filter(|card| self.owns(card.remote.as_ref()));
+        let ids: Vec<_> = own.map(|card| card.id).collect();
+        if ids.is_empty() {
+            return Ok(());
+        }
+        let jump = Jump {
+            reached: JumpReach::Pane,
+            raised: false,
+            detail: "Its own machine selected its pane.".to_owned(),
+        };
+        let should_toast_failure = false;
+        self.broker.record_jump(ids, jump, should_toast_failure).await
     }
 
     /// Returns the sender's active notification with this key, or else its most recent one.

@@ -17,7 +17,7 @@
 
 use std::time::Duration;
 
-use agentnotify_client::{Client, ClientError, DrainReport, Endpoint, Queue};
+use agentnotify_client::{Client, ClientError, DrainReport, Endpoint, NewQuestion, Queue, SentEntry, SentLog};
 use agentnotify_model::config::Token;
 use agentnotify_model::text::pluralize;
 use agentnotify_model::{Config, Record};
@@ -195,6 +195,21 @@ impl Connection {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Remembers a notification that another machine's broker has taken, so that this machine can
+    /// list it.
+    pub fn remember_sent(&self, entry: &SentEntry) {
+        if let Some(dir) = &self.dir
+            && self.client.answers_lookups()
+        {
+            SentLog::new(dir).add(entry);
+        }
+    }
+
+    /// Like [`Self::remember_sent`], for the notification with this id that shows a question.
+    pub fn remember_asked(&self, card: String, request: NewQuestion) {
+        self.remember_sent(&SentEntry { id: card, is_wait: true, location: request.location });
     }
 
     /// Appends a record to the offline queue, and warns that it is delayed. `unreachable` is the

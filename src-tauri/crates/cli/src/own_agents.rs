@@ -1,22 +1,25 @@
 //! Lists this machine's own agents, and jumps to them, where they report to another machine.
 //!
 //! The other machine's broker lets its senders list nothing. So the list is made from the files in
-//! which the hooks keep each session's state, and from the offline queue. It has no questions,
-//! since only the broker can take an answer.
+//! which the hooks keep each session's state, from the offline queue, and from the ids of what
+//! `send` and `ask` have delivered. It has no questions, since only the broker can take an answer.
 //!
 //! A card is a notification as the list shows it, and a wait is one that needs the user.
 
+mod desktop;
+
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use agentnotify_client::Queue;
 use agentnotify_hooks::session_files::SessionFiles;
 use agentnotify_model::agent::{Agent, AgentRow, AgentState, NameSource};
 use agentnotify_model::api::{JumpRequest, Overview};
-use agentnotify_model::hook::{Event, SessionState, outcome_key};
-use agentnotify_model::location::{Jump, TerminalLocation};
+use agentnotify_model::hook::{Event, HookState, OpenPrompt, SessionState, outcome_key};
+use agentnotify_model::location::{Jump, JumpReach, TerminalLocation};
 use agentnotify_model::record::records_to_notifications;
 use agentnotify_model::text::sha256_hex;
-use agentnotify_model::{Config, JumpRound, Notification, Priority, Scope, Timestamp};
+use agentnotify_model::{Config, JumpRound, Notification, NotificationId, Priority, Scope, Status, Timestamp};
 use agentnotify_platform::tool::DeadlineRunner;
 use agentnotify_platform::windowing::NoWindowManager;
 use agentnotify_platform::{DataDir, host_name, private};
@@ -33,8 +36,8 @@ const MAX_ROUND_BYTES: u64 = 64 << 10;
 /// The agents of a machine that runs no broker, and reports to another machine's.
 pub struct OwnAgents {
     dir: DataDir,
-    /// How they reached that broker when this was opened.
-    pub remote: RemoteBroker,
+    /// Whether the latest listing lacks what `send` and `ask` have delivered.
+    is_incomplete: AtomicBool,
 }
 
 /// One running session, and the row that shows it.
@@ -46,11 +49,19 @@ struct Session {
 impl OwnAgents {
     /// Returns `None` if a broker runs here or a port is named, or if this machine is not linked.
     pub fn open(connection_args: &ConnectionArgs) -> Result<Option<Self>> {
-        if queue_if_no_broker(connection_args)?.is_none() {
+        if queue_if_no_broker(connection_args)?.is_none() || RemoteBroker::detect().is_none() {
             return Ok(None);
         }
-        let Some(remote) = RemoteBroker::detect() else { return Ok(None) };
-        Ok(Some(Self { dir: DataDir::locate(None)?, remote }))
+        Ok(Some(Self { dir: DataDir::locate(None)?, is_incomplete: AtomicBool::new(false) }))
+    }
+
+    /// Returns how the agents reach their broker, as far as the latest listing has shown.
+    pub fn remote(&self) -> RemoteBroker {
+        match RemoteBroker::detect() {
+            None | Some(RemoteBroker::LinkDown) => RemoteBroker::LinkDown,
+            Some(_) if self.is_incomplete.load(Ordering::Relaxed) => RemoteBroker::NotAnswering,
+            Some(remote) => remote,
+        }
     }
 
     /// Returns the offline queue, whose notifications the list includes.
@@ -58,7 +69,7 @@ impl OwnAgents {
         Queue::new(&self.dir)
     }
 
-    /// Returns the sessions' cards and the queued notifications, oldest first.
+    /// Returns the sessions' cards and the queued and delivered notifications, oldest first.
     pub fn notifications(&self) -> Result<Vec<Notification>> {
         self.notifications_with(&self.sessions())
     }
@@ -85,13 +96,9 @@ impl OwnAgents {
         if let Some(reference) = reference {
             let named = sessions.iter().filter(|session| session.is_named(reference));
             let session = find_only(named, reference)?;
-            return Ok(jump_to(session.state.activity.location.as_ref()));
+            return self.jump_to_session(session);
         }
 
-        let path = self.dir.state_file(ROUND_FILE);
-        // A round that cannot be read starts again.
-        let stored = private::read(&path, MAX_ROUND_BYTES).ok().flatten().unwrap_or_default();
-        let mut round: JumpRound = serde_json::from_slice(&stored).unwrap_or_default();
         let chosen = if let Some(id) = &request.id {
             Some(find_card(&cards, id)?)
         } else {
@@ -99,18 +106,48 @@ impl OwnAgents {
             if cards.iter().any(|card| card.can_jump) {
                 cards.retain(|card| card.can_jump);
             }
-            if request.next { round.next(&cards) } else { cards.first() }
+            if request.next { self.read_round().next(&cards) } else { cards.first() }
         };
         let Some(chosen) = chosen else {
-            return Ok(Jump::failed("no agent is waiting on this machine"));
+            return Ok(Jump::failed("no agent is known to be waiting on this machine"));
         };
-        let shares_terminal = |card: &&Notification| {
-            card.id == chosen.id || (card.agent_id.is_some() && card.agent_id == chosen.agent_id)
-        };
-        let visited: Vec<_> = cards.iter().filter(shares_terminal).map(|card| card.id).collect();
-        round.record_visit(&visited);
-        private::replace(&path, serde_json::json!(round).to_string().as_bytes())?;
+        let is_its_session =
+            |session: &&Session| chosen.agent_id.as_ref() == Some(&session.row.agent_id);
+        if let Some(session) = sessions.iter().find(is_its_session) {
+            return self.jump_to_session(session);
+        }
+        self.record_visit(&[chosen.id])?;
         Ok(jump_to(chosen.location.as_deref()))
+    }
+
+    /// Selects a session's pane, and has the desktop release any hook that holds its agent up.
+    fn jump_to_session(&self, session: &Session) -> Result<Jump> {
+        let mut jump = jump_to(session.state.activity.location.as_ref());
+        let has_arrived = jump.reached != JumpReach::Nothing;
+        let mut cards = session.cards();
+        // A finished turn that was not reached is not done.
+        cards.retain(|card| has_arrived || card.kind.needs_attention());
+        self.record_visit(&cards.iter().map(|card| card.id).collect::<Vec<_>>())?;
+        if has_arrived
+            && !desktop::report_arrival(&self.dir, &session.state.caller)
+            && session.has_withheld_prompt()
+        {
+            jump.detail += " Your desktop does not answer, so the prompt may take a while to show.";
+        }
+        Ok(jump)
+    }
+
+    /// Returns where the latest jumps led. A round that cannot be read starts again.
+    fn read_round(&self) -> JumpRound {
+        let stored = private::read(&self.dir.state_file(ROUND_FILE), MAX_ROUND_BYTES);
+        serde_json::from_slice(&stored.ok().flatten().unwrap_or_default()).unwrap_or_default()
+    }
+
+    fn record_visit(&self, cards: &[NotificationId]) -> Result {
+        let mut round = self.read_round();
+        round.record_visit(cards);
+        let content = serde_json::json!(round).to_string();
+        Ok(private::replace(&self.dir.state_file(ROUND_FILE), content.as_bytes())?)
     }
 
     fn sessions(&self) -> Vec<Session> {
@@ -127,7 +164,17 @@ impl OwnAgents {
             let key = Some(outcome_key(&session.state.caller));
             notifications.retain(|queued| queued.scope != Scope::Hook || queued.key != key);
         }
-        notifications.extend(sessions.iter().flat_map(Session::cards));
+        let round = self.read_round();
+        for mut card in sessions.iter().flat_map(Session::cards) {
+            // A jump to a finished turn marks it done.
+            if !card.kind.needs_attention() && round.has_visited(card.id) {
+                card.status = Status::Resolved;
+            }
+            notifications.push(card);
+        }
+        let delivered = desktop::read_delivered(&self.dir);
+        self.is_incomplete.store(delivered.is_none(), Ordering::Relaxed);
+        notifications.extend(delivered.unwrap_or_default());
         notifications.sort_by_key(|notification| notification.created_at);
         Ok(notifications)
     }
@@ -156,6 +203,13 @@ impl Session {
     /// Returns whether `reference` is the agent's id, or its name in any letter case.
     fn is_named(&self, reference: &str) -> bool {
         self.row.agent_id.as_str() == reference || self.row.name.eq_ignore_ascii_case(reference)
+    }
+
+    /// Returns whether a hook is keeping the agent from showing a prompt.
+    fn has_withheld_prompt(&self) -> bool {
+        let is_withheld =
+            |prompt: &OpenPrompt| prompt.wait.withholds_prompt && prompt.hook != HookState::Gone;
+        self.state.prompts.iter().any(is_withheld)
     }
 
     /// Returns a card for each open prompt or, without any, one for the end of the last turn.

@@ -20,6 +20,7 @@ mod error;
 mod hold;
 pub mod link;
 mod queue;
+mod sent_log;
 // Reads the broker's server-sent events.
 mod stream;
 // Encodes and parses HTTP.
@@ -33,4 +34,5 @@ pub use connection::{Client, Endpoint};
 pub use destination::live_remote_endpoints;
 pub use error::ClientError;
 pub use queue::{Backlog, DrainReport, Queue, QueueError, RecordEdit};
+pub use sent_log::{SentEntry, SentLog};
 pub use wire::{Request, Response};

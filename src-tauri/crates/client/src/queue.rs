@@ -15,7 +15,7 @@ use agentnotify_model::text::without_bom;
 use agentnotify_platform::{DataDir, FileContext, FileError, Lock, private};
 use serde_json::Value;
 
-use crate::{Client, ClientError, Request};
+use crate::{SentEntry, SentLog, Client, ClientError, Request};
 
 /// The offline queue: one JSON record a line, in the order in which they were sent.
 ///
@@ -202,7 +202,14 @@ impl Queue {
             // `now` lets the broker measure how far this machine's clock lags its own.
             let request =
                 Request::post("/v1/replay").query("now", Some(agentnotify_platform::now()));
-            Ok(client.fetch(&request.json(&lines))?)
+            let report = client.fetch(&request.json(&lines))?;
+            if client.answers_lookups() {
+                let log = SentLog::beside(&self.path);
+                for entry in records.iter().filter_map(SentEntry::for_record) {
+                    log.add(&entry);
+                }
+            }
+            Ok(report)
         })
     }
 

@@ -21,6 +21,11 @@ impl JumpRound {
         waits.iter().min_by_key(|wait| self.0.iter().position(|visited| *visited == wait.id))
     }
 
+    /// Returns whether one of the latest jumps led to this notification.
+    pub fn has_visited(&self, id: NotificationId) -> bool {
+        self.0.contains(&id)
+    }
+
     /// Records a jump to the terminal that these notifications share. A jump that failed counts
     /// too, so that one lost terminal does not stop the round.
     pub fn record_visit(&mut self, notifications: &[NotificationId]) {

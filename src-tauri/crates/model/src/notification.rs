@@ -31,6 +31,8 @@ pub mod limits {
     pub const KEY: usize = 100;
     /// The longest path of a working folder.
     pub const CWD: usize = 1024;
+    /// The most of its own notifications that another machine can look up at once.
+    pub const LOOKED_UP_IDS: usize = 200;
 }
 
 /// A message to the user from an agent or a script.

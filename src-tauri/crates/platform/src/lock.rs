@@ -8,7 +8,7 @@ use crate::{FileContext, FileError, private};
 /// An exclusive lock between processes. Dropping it releases it, and so does a crash.
 #[derive(Debug)]
 pub struct Lock {
-    _file: File,
+    file: File,
 }
 
 impl Lock {
@@ -16,7 +16,7 @@ impl Lock {
     pub fn try_acquire(path: &Path) -> Result<Option<Self>, FileError> {
         let file = open(path)?;
         match file.try_lock() {
-            Ok(()) => Ok(Some(Self { _file: file })),
+            Ok(()) => Ok(Some(Self { file })),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error).file_context("lock", path),
         }
@@ -26,7 +26,12 @@ impl Lock {
     pub fn acquire(path: &Path) -> Result<Self, FileError> {
         let file = open(path)?;
         crate::interrupts::retry(|| file.lock()).file_context("lock", path)?;
-        Ok(Self { _file: file })
+        Ok(Self { file })
+    }
+
+    /// Sets the file's modification time to now, so that others can tell when the lock was in use.
+    pub fn mark_used(&self) -> std::io::Result<()> {
+        self.file.set_modified(std::time::SystemTime::now())
     }
 }
 

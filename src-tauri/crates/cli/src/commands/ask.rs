@@ -147,7 +147,9 @@ pub fn open_question(connection: &Connection, mut body: Value, seconds: u64) -> 
     // This only validates. The JSON itself is sent.
     QuestionDraft::from_json(&body)?;
     let request = prepare_question(connection, body)?;
-    Ok(connection.client.open_question(&request, RECONNECT_TIMEOUT)?)
+    let question = connection.client.open_question(&request, RECONNECT_TIMEOUT)?;
+    connection.remember_asked(question.notification_id.to_string(), request);
+    Ok(question)
 }
 
 /// Adds the caller's identity and terminal to a question's draft, and delivers the offline queue,

@@ -152,6 +152,9 @@ pub fn run(Args { command, connection_args }: Args) -> Result {
             table::print_record(&record, records.pending_questions(Some(&record))?.first())
         }
         Command::Done { ids, all, json } => {
+            if let Some(own_agents) = OwnAgents::open(&connection_args)? {
+                refuse_unless_queued(&own_agents, &ids)?;
+            }
             let records = records::open(connection_args)?;
             let mut named = if all {
                 pending_except_waits(&*records)?
@@ -216,7 +219,7 @@ fn list_own(own_agents: &OwnAgents, status: Option<RecordStatus>, json: bool) ->
     } else {
         table::print_list(&found, &[], status)?;
     }
-    output::hint(&format!("Only this machine is listed. {}", own_agents.remote.advice()));
+    output::hint(&format!("Only this machine is listed. {}", own_agents.remote().advice()));
     Ok(())
 }
 
@@ -225,6 +228,20 @@ fn show_own(own_agents: &OwnAgents, id: &str, json: bool) -> Result {
     let cards = own_agents.notifications()?;
     let record = RecordView::from_notification(find_card(&cards, id)?, &host_name());
     if json { output::json(&record) } else { table::print_record(&record, None) }
+}
+
+/// Fails if an id on a linked machine names a notification that the desktop has, and so is not in
+/// the offline queue.
+fn refuse_unless_queued(own_agents: &OwnAgents, ids: &[String]) -> Result {
+    let cards = own_agents.notifications()?;
+    for id in ids {
+        // Only a queued notification has a provenance.
+        if find_card(&cards, id.trim()).is_ok_and(|card| card.provenance.is_none()) {
+            return Err(CliError::from_reason(format!("{id} can be marked done only on your desktop"))
+                .with_hint("`agentnotify resolve ID` closes what `send` or `ask` has sent from here."));
+        }
+    }
+    Ok(())
 }
 
 /// Returns the pending records for which nobody waits. Marking the others done would withdraw their

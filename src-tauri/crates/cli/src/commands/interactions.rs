@@ -187,7 +187,11 @@ pub fn run(args: Args) -> Result {
         Command::List(filters) => return list(client, filters, args.json),
         Command::Request(args) => {
             let body = ask::prepare_question(&connection, args.into_body()?)?;
-            Ok(client.open_question_json(&body, ask::RECONNECT_TIMEOUT)?)
+            let question = client.open_question_json(&body, ask::RECONNECT_TIMEOUT)?;
+            if let Some(card) = question["notification_id"].as_str() {
+                connection.remember_asked(card.to_owned(), body);
+            }
+            Ok(question)
         }
         Command::Get { id } => client.question(&id),
         Command::Cancel { id } => client.withdraw_json(&id),

@@ -4,7 +4,7 @@
 
 use std::io::Read;
 
-use agentnotify_client::NewNotification;
+use agentnotify_client::{NewNotification, SentEntry};
 use agentnotify_model::config::MAX_METADATA_BYTES;
 use agentnotify_model::text::{decode, decode_prefix, shorten};
 use agentnotify_model::{
@@ -145,7 +145,15 @@ pub fn deliver(connection: &Connection, body: Value, options: SendOptions) -> Re
         client.send_notification(id, &request)
     });
     match delivered {
-        Ok(notification) => Ok(notification),
+        Ok(notification) => {
+            // A notification that overwrote another by its key has the other's id.
+            if let (Some(entry), Some(id)) =
+                (SentEntry::for_record(&record), notification["id"].as_str())
+            {
+                connection.remember_sent(&SentEntry { id: id.to_owned(), ..entry });
+            }
+            Ok(notification)
+        }
         Err(error) if options.can_queue && client.should_queue(&error) => {
             // Validate as the broker will, because nobody would see a later refusal.
             let config = connection.config();

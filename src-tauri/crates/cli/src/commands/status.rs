@@ -69,11 +69,11 @@ pub fn run(args: Args) -> Result {
 /// Prints the status of a linked machine, which covers only that machine's own agents.
 fn print_own_status(own_agents: &OwnAgents, format: Format) -> Result {
     let summary = own_agents.overview()?.summary;
-    let remote = own_agents.remote;
+    let remote = own_agents.remote();
     let mut bar =
         StatusBar::from_status(StatusResponse { summary: summary.clone(), quota: Vec::new() });
     bar.tooltip += " on this machine";
-    if remote == RemoteBroker::LinkDown {
+    if remote.is_out_of_reach() {
         bar.tooltip += &format!(" · {}", remote.label());
         bar.caveat = Some(remote.label().to_owned());
         if bar.state == BarState::Idle {

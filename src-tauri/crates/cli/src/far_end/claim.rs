@@ -20,7 +20,7 @@ pub struct LinkClaim {
     socket: PathBuf,
     /// The file in which a waiting far end writes its link's id, to ask for the lock.
     takeover_file: PathBuf,
-    _lock: Lock,
+    lock: Lock,
 }
 
 impl LinkClaim {
@@ -55,7 +55,9 @@ impl LinkClaim {
         let listener = socket::listen(&socket).map_err(|error| {
             ValidationError::new(format!("could not listen on {}: {error}", socket.display()))
         })?;
-        Ok((Self { link_id, socket, takeover_file, _lock: lock }, listener))
+        // The time only chooses the advice that commands give while the link is down.
+        let _ = lock.mark_used();
+        Ok((Self { link_id, socket, takeover_file, lock }, listener))
     }
 
     /// Returns whether a newer far end of the same link is waiting for the lock.
@@ -68,5 +70,6 @@ impl Drop for LinkClaim {
     fn drop(&mut self) {
         // If this fails, senders and the next far end can still tell that the socket is dead.
         let _ = fs::remove_file(&self.socket);
+        let _ = self.lock.mark_used();
     }
 }

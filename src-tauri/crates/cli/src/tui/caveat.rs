@@ -47,7 +47,7 @@ impl Caveat {
 
     /// Returns the caveat for the list that a linked machine makes of its own agents.
     pub fn for_linked_machine(remote: RemoteBroker) -> Self {
-        let is_down = remote == RemoteBroker::LinkDown;
+        let is_down = remote.is_out_of_reach();
         let title = if is_down { "This machine only, link down" } else { "This machine only" };
         Self {
             title: title.to_owned(),

@@ -16,7 +16,6 @@ use super::queued::set_queued_status;
 use super::silence::SilenceChange;
 use crate::error::{CliError, Result};
 use crate::own_agents::{OwnAgents, find_card};
-use crate::remote_broker::RemoteBroker;
 
 /// How often the sessions are read. No file changes when an agent's process ends, so watching the
 /// files would not do.
@@ -32,7 +31,7 @@ impl ListBackend for OwnAgents {
     }
 
     fn caveat(&self) -> Option<Caveat> {
-        Some(Caveat::for_linked_machine(RemoteBroker::detect().unwrap_or(RemoteBroker::LinkDown)))
+        Some(Caveat::for_linked_machine(self.remote()))
     }
 
     fn ping(&self) -> Result {
@@ -81,9 +80,9 @@ impl ListBackend for OwnAgents {
     fn watch(&self, changed: &mut dyn FnMut()) -> Result {
         let mut last = None;
         loop {
-            let overview = Some(OwnAgents::overview(self)?);
-            if overview != last {
-                last = overview;
+            let current = Some((OwnAgents::overview(self)?, self.remote()));
+            if current != last {
+                last = current;
                 changed();
             }
             std::thread::sleep(POLL_INTERVAL);

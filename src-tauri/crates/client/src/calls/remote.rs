@@ -3,9 +3,10 @@
 //! A link is a connection that the broker keeps open to another machine. A machine without one
 //! reports to the broker's inbox socket, which ssh forwards, or to its inbox port.
 
+use agentnotify_model::agent::Identity;
 use agentnotify_model::hook::Snapshot;
 use agentnotify_model::link::{Link, LinkName, LinkView};
-use agentnotify_model::{Record, Source};
+use agentnotify_model::{Notification, Record, Source};
 use http::Method;
 
 use super::Result;
@@ -24,6 +25,23 @@ impl Client {
     /// Sends the state of this machine's agent sessions to a broker on another machine.
     pub fn send_snapshots(&self, snapshots: &[Snapshot]) -> Result<()> {
         self.send(&Request::post("/v1/snapshots").json(&snapshots))
+    }
+
+    /// Returns whether this client leads to another machine's broker that takes
+    /// [`Self::look_up_own`].
+    pub fn answers_lookups(&self) -> bool {
+        self.is_remote() && !self.accepts_only_records()
+    }
+
+    /// Asks a broker on another machine about notifications that this machine has sent. Returns for
+    /// each id its notification, or `None` if that is closed or unknown.
+    pub fn look_up_own(&self, ids: &[&str]) -> Result<Vec<Option<Notification>>> {
+        self.fetch(&Request::post("/v1/notifications/lookup").json(&ids))
+    }
+
+    /// Tells a broker on another machine that the user has jumped to this session's terminal.
+    pub fn report_arrival(&self, session: &Identity) -> Result<()> {
+        self.send(&Request::post("/v1/arrivals").json(session))
     }
 
     /// Saves a link, which the broker then connects in the background.

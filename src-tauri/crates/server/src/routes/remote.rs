@@ -62,6 +62,8 @@ pub fn routers(app: &App) -> Routers {
         .route("/v1/hooks", post(handle_report))
         .route("/v1/snapshots", post(handle_snapshots))
         .route("/v1/notifications", post(notify).get(find_notification))
+        .route("/v1/notifications/lookup", post(look_up_notifications))
+        .route("/v1/arrivals", post(record_arrival))
         .route("/v1/notifications/{id}", get(get_notification).patch(change_status))
         .route("/v1/interactions/request", post(ask))
         .route("/v1/interactions/{id}", get(get_question))
@@ -200,6 +202,23 @@ async fn find_notification(
         }
     };
     Ok(Json(found.into_iter().collect()))
+}
+
+/// Returns for each id in the body the sender's active notification, or null.
+async fn look_up_notifications(
+    IdentifiedSender(sender): IdentifiedSender,
+    JsonBody(body): JsonBody,
+) -> Result<Json<Vec<Option<Notification>>>> {
+    Ok(Json(sender.active_notifications(deserialize_body(body)?).await?))
+}
+
+/// Records that the user has jumped to the terminal of one of the sender's sessions.
+async fn record_arrival(
+    IdentifiedSender(sender): IdentifiedSender,
+    JsonBody(body): JsonBody,
+) -> Result<StatusCode> {
+    sender.record_arrival(deserialize_body(body)?).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 async fn get_notification(

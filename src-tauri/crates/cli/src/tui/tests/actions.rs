@@ -2,6 +2,7 @@
 
 use agentnotify_model::Status;
 use agentnotify_model::location::{Jump, JumpReach};
+use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use super::{Tui, id, notification_card, permission};
 use crate::error::CliError;
