@@ -3,7 +3,9 @@
 //! A wait is a notification that needs the user. A jump brings its terminal to the front.
 
 use agentnotify_tests::desktop::Desktop;
-use agentnotify_tests::{Home, RunCommand, SshServer, Tmux, assert_contains, hook_fixture, wait_until};
+use agentnotify_tests::{
+    Home, RunCommand, SshServer, Tmux, assert_contains, hook_fixture, wait_until,
+};
 use serde_json::{Value, json};
 
 use crate::hooks::{claude_payload, quiet_home};

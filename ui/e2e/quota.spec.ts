@@ -33,9 +33,7 @@ for (const inputMethod of INPUT_METHODS) {
       page.getByRole("textbox", { name: "Add a folder" }),
       join(app.home, "second"),
     );
-    await expect(page.getByRole("region", { name: "Claude second" })).toContainText(
-      "Signed out",
-    );
+    await expect(page.getByRole("region", { name: "Claude second" })).toContainText("Signed out");
     await inputMethod.press(page.getByRole("group", { name: "Codex" }).getByLabel("Tray icon"));
     await expect
       .poll(() => app.setting("quotaAccounts")[1])

@@ -81,3 +81,26 @@ test("n jumps to the next wait, but no typed word jumps, snoozes or mutes", asyn
   expect((await request).postDataJSON()).toEqual({ next: true });
   expect(await writes()).toEqual(["/v1/jump"]);
 });
+
+test("a question with several choices has a key for each, one to send and one to snooze", async ({
+  app,
+  page,
+}) => {
+  await page.setViewportSize({ width: 400, height: 720 });
+  const options = Array.from({ length: 10 }, (_, index) => ({ label: `Shard ${index + 1}` }));
+  const { reply } = await requestPermission(app, "shop", "AskUserQuestion", {
+    questions: [{ question: "Which shards?", header: "Shards", multiSelect: true, options }],
+  });
+  await openPopover(app);
+  await waitUntilAnswerable(app);
+
+  await page.keyboard.type("2a");
+  await expect(page.getByRole("button", { pressed: true })).toHaveCount(2);
+  await page.screenshot({ path: test.info().outputPath("choices.png") });
+  await page.keyboard.press("z");
+  await expect(card(app, "Which shards?")).toContainText("Until ");
+  await page.keyboard.press("ArrowDown");
+  await waitUntilAnswerable(app);
+  await page.keyboard.press("s");
+  expect(await reply).toContain("Shard 2, Shard 10");
+});

@@ -155,7 +155,10 @@ impl RemoteSender {
     }
 
     /// Returns for each whole id the sender's notification, or `None` unless that is active.
-    pub async fn active_notifications(&self, ids: Vec<String>) -> Result<Vec<Option<Notification>>> {
+    pub async fn active_notifications(
+        &self,
+        ids: Vec<String>,
+    ) -> Result<Vec<Option<Notification>>> {
         if ids.len() > limits::LOOKED_UP_IDS {
             let reason = format!("look up at most {} ids at once", limits::LOOKED_UP_IDS);
             return Err(ValidationError::new(reason).into());

@@ -17,7 +17,9 @@
 
 use std::time::Duration;
 
-use agentnotify_client::{Client, ClientError, DrainReport, Endpoint, NewQuestion, Queue, SentEntry, SentLog};
+use agentnotify_client::{
+    Client, ClientError, DrainReport, Endpoint, NewQuestion, Queue, SentEntry, SentLog,
+};
 use agentnotify_model::config::Token;
 use agentnotify_model::text::pluralize;
 use agentnotify_model::{Config, Record};

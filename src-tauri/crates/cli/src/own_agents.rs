@@ -19,7 +19,9 @@ use agentnotify_model::hook::{Event, HookState, OpenPrompt, SessionState, outcom
 use agentnotify_model::location::{Jump, JumpReach, TerminalLocation};
 use agentnotify_model::record::records_to_notifications;
 use agentnotify_model::text::sha256_hex;
-use agentnotify_model::{Config, JumpRound, Notification, NotificationId, Priority, Scope, Status, Timestamp};
+use agentnotify_model::{
+    Config, JumpRound, Notification, NotificationId, Priority, Scope, Status, Timestamp,
+};
 use agentnotify_platform::tool::DeadlineRunner;
 use agentnotify_platform::windowing::NoWindowManager;
 use agentnotify_platform::{DataDir, host_name, private};

@@ -15,7 +15,7 @@ use agentnotify_model::text::without_bom;
 use agentnotify_platform::{DataDir, FileContext, FileError, Lock, private};
 use serde_json::Value;
 
-use crate::{SentEntry, SentLog, Client, ClientError, Request};
+use crate::{Client, ClientError, Request, SentEntry, SentLog};
 
 /// The offline queue: one JSON record a line, in the order in which they were sent.
 ///

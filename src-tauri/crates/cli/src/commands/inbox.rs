@@ -237,8 +237,12 @@ fn refuse_unless_queued(own_agents: &OwnAgents, ids: &[String]) -> Result {
     for id in ids {
         // Only a queued notification has a provenance.
         if find_card(&cards, id.trim()).is_ok_and(|card| card.provenance.is_none()) {
-            return Err(CliError::from_reason(format!("{id} can be marked done only on your desktop"))
-                .with_hint("`agentnotify resolve ID` closes what `send` or `ask` has sent from here."));
+            return Err(CliError::from_reason(format!(
+                "{id} can be marked done only on your desktop"
+            ))
+            .with_hint(
+                "`agentnotify resolve ID` closes what `send` or `ask` has sent from here.",
+            ));
         }
     }
     Ok(())
