@@ -166,6 +166,30 @@ fn a_reply_that_the_user_overtakes_never_enters_another_conversation() {
 }
 
 #[test]
+fn a_reply_that_another_mod_refuses_is_typed() {
+    const FOLDER: &str = ".claude/skills/gate";
+    let home = Home::default();
+    let _daemon = home.start_daemon();
+    let agent = connected_agent(&home, AgentKind::Claude);
+    home.write(format!("{FOLDER}/.claude-plugin/plugin.json"), r#"{"name": "gate"}"#);
+    home.write(format!("{FOLDER}/hooks/hooks.json"), r#"{"modules": ["./register.js"]}"#);
+    let gate = r#"export function register(on) {
+        on("prompt.submit", ($, event, next) =>
+            event.origin?.kind === "plugin" ? { drop: "no mod may prompt" } : next(event));
+    }"#;
+    home.write(format!("{FOLDER}/hooks/register.js"), gate);
+    agent.start();
+    agent.send_prompt("%say Ready.");
+    wait_until_finished(&home, "Ready.");
+
+    let reply = home.operator_api().wait_for_delivery(&send_reply(&home, "%say Typed."));
+    assert_eq!(reply["method"], "typing");
+    assert_contains(home.cli(&["why", reply["replyId"].as_str().unwrap()]).text(), "no mod may");
+    wait_until_finished(&home, "Typed.");
+    assert_eq!(agent.count_in_conversation("%say Typed."), 1);
+}
+
+#[test]
 fn the_mod_follows_the_hooks_to_a_link_and_outlasts_its_outage() {
     let mut laptop = Home::default();
     let server = SshServer::start(&mut laptop, Home::default());

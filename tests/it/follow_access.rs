@@ -212,7 +212,7 @@ fn no_command_shows_an_agent_the_events_of_the_users_private_stream() {
 }
 
 #[test]
-fn only_the_user_can_pause_resume_change_or_remove_a_private_source() {
+fn only_the_user_can_pause_resume_change_or_remove_a_private_or_followed_source() {
     let (home, github, _daemon) = start();
     let api = home.api();
     github.set_public(true);
@@ -222,14 +222,23 @@ fn only_the_user_can_pause_resume_change_or_remove_a_private_source() {
     let path = format!("/v1/sources/{source}");
     let post_as_agent = |action: &str| api.post(&format!("{path}/{action}"), json!({}));
 
-    // While the repository is public, the agents' token is enough.
+    // The agents' token is enough only for a public repository that nobody follows.
+    for action in ["pause", "resume"] {
+        assert_contains(&post_as_agent(action).expect_status(403).to_string(), "is followed");
+    }
+    api.send("PATCH", &path, &[], r#"{"config": {}}"#).expect_status(403);
+    api.send("DELETE", &format!("{path}?withSubscriptions=true"), &[], "").expect_status(403);
+    for subscription in api.get("/v1/subscriptions")["subscriptions"].as_array().unwrap() {
+        home.cli(&["subscription", "remove", text(&subscription["subscriptionId"])]).text();
+    }
     assert_eq!(post_as_agent("pause").expect_status(200)["status"], "paused");
     assert_eq!(post_as_agent("resume").expect_status(200)["status"], "active");
 
+    follow(&home, "a", &[]).json();
     github.set_public(false);
     github.comment(167, SECRET);
     poll_sources(&home);
-    post_as_agent("pause").expect_status(403);
+    assert_contains(&post_as_agent("pause").expect_status(403).to_string(), "is private");
     let only_issues = r#"{"config": {"eventTypes": ["IssuesEvent"]}}"#;
     api.send("PATCH", &path, &[], only_issues).expect_status(403);
     api.send("DELETE", &format!("{path}?withSubscriptions=true"), &[], "").expect_status(403);

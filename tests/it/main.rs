@@ -3,6 +3,7 @@
 
 #[cfg(target_os = "linux")]
 mod agent_modes;
+mod agent_token;
 mod api;
 #[cfg(target_os = "linux")]
 mod approvals;

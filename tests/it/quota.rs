@@ -98,7 +98,7 @@ fn the_real_agents_put_their_percentages_into_the_real_tray() {
 }
 
 #[test]
-fn a_reset_names_the_agent_that_had_stopped_on_the_limit() {
+fn a_reset_names_the_agent_that_had_stopped_on_the_limit_and_lets_it_continue() {
     let home = Home::with_config(json!({"quotaPolling": false}));
     home.write(".config/agent-notify/config.toml", "inbox.timeout_ms = 10000");
     let mut claude = CodingAgent::prepare(&home, AgentKind::Claude);
@@ -107,7 +107,8 @@ fn a_reset_names_the_agent_that_had_stopped_on_the_limit() {
     let _daemon = home.start_daemon();
     claude.start();
     // The limit is used up, and resets in 12 seconds.
-    claude.set_limits(QuotaLimits::resetting_in(12, 100, 17));
+    let used_up = QuotaLimits::resetting_in(12, 100, 17);
+    claude.set_limits(used_up);
     claude.send_prompt("%fail 429");
     let about_quota = || {
         let active = home.api().get("/v1/notifications?status=active");
@@ -116,11 +117,22 @@ fn a_reset_names_the_agent_that_had_stopped_on_the_limit() {
         lines.filter(|line| line.contains("quota")).collect::<String>()
     };
     wait_until("the warning", || about_quota().contains("Claude: 5-hour quota used up"));
+    let after_reset = ["reply", "webshop-1", "%say Went on.", "--after-quota-reset"];
+    wait_until("the offer to continue", || home.cli(&after_reset).code == 0);
+    claude.set_limits(QuotaLimits::resetting_in(TWO_HOURS, 1, 17));
     let expected_alert = concat!(
         r#""Claude: 5-hour quota has reset" "#,
         r#""Work can go on. Stopped on it: Claude Code in webshop.""#
     );
     wait_until("the reset", || about_quota() == expected_alert);
+    claude.wait_for_reply("Went on.");
+    assert_eq!(claude.count_in_conversation("%say Went on."), 1);
+    let card = wait_for("its card", || {
+        let cards = home.api().get("/v1/notifications?type=completed");
+        cards.as_array()?.iter().find(|card| card["message"] == "Went on.").cloned()
+    });
+    let finished_at: jiff::Timestamp = card["updatedAt"].as_str().unwrap().parse().unwrap();
+    assert!(finished_at.as_second() as u64 >= used_up.resets_at);
 }
 
 #[test]

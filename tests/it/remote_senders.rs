@@ -37,6 +37,7 @@ fn call_inbox_socket(home: &Home, token: &str, route: &str, body: &str) -> (u16,
 /// Like [`call_inbox_socket`], for the socket at this path.
 pub fn call_socket(path: &Path, token: &str, route: &str, body: &str) -> (u16, Value) {
     let mut stream = UnixStream::connect(path).unwrap();
+    stream.set_read_timeout(Some(agentnotify_tests::WAIT_TIMEOUT)).unwrap();
     let authorization =
         if token.is_empty() { String::new() } else { format!("Authorization: Bearer {token}\r\n") };
     let request = format!(

@@ -152,6 +152,7 @@ fn a_reply_does_not_answer_a_permission_prompt_and_goes_when_the_turn_ends() {
     assert_contains(home.cli(&["reply", card, "no"]).text(), "when the agent's turn ends");
     assert_eq!(home.api().get("/v1/overview")["agents"][0]["replies"], json!([]));
     assert_eq!(row(home)["replies"][0]["canWithdraw"], true);
+    home.api().send("DELETE", &format!("/v1/agents/{}", session.id), &[], "").expect_status(403);
     assert_contains(home.cli(&["reply", &session.id, "--withdraw"]).text(), ": no");
     home.cli(&["reply", &session.id, "--withdraw"]).assert_failed(1, "no reply");
     session.send("allow");

@@ -195,3 +195,20 @@ fn two_sessions_that_ask_for_the_same_command_differ_on_the_toast_and_in_the_men
         running.push((waiting_hook, agent));
     }
 }
+
+#[test]
+fn a_turn_that_ends_during_an_outage_keeps_its_whole_message_and_no_secret() {
+    let (_agent, home) = quiet_home();
+    let secret = crate::secrets::SECRET;
+    let whole = format!("{}PGPASSWORD={secret} Shall I go on?", "One more line é.\n".repeat(1500));
+    home.run_hook("claude", &claude_payload_with("Stop", json!({"last_assistant_message": whole})));
+    assert!(crate::secrets::files_with_secret(home.path()).is_empty());
+
+    let _daemon = home.start_daemon();
+    let api = home.api();
+    api.wait_for_overview("finished | Claude Code finished");
+    let card = api.get("/v1/notifications")[0].take();
+    assert_eq!(card["turn"]["isMessageCut"], true);
+    let message = api.get(&format!("/v1/notifications/{}/message", card["id"].as_str().unwrap()));
+    assert_eq!(message, json!({"text": whole.replace(secret, "[masked]"), "isCut": false}));
+}

@@ -52,6 +52,16 @@ fn a_failed_run_reports_the_end_of_its_output() {
     home.write("go", "");
     wait_until("the late output", || running.output() == "late\n");
 
+    // Nor does one that never stops writing, while a slow reader still gets all of the command's.
+    let pipeline = r#"{ "$0" run sh -c 'seq 20000; yes &'; touch ended; } |
+        while read -r line; do
+            [ "$line" = 20000 ] && echo whole
+            [ "$line" = y ] && [ -e ended ] && break
+        done"#;
+    let mut shell = home.command("sh");
+    shell.args(["-c", pipeline]).arg(agentnotify_tests::program_path("agentnotify"));
+    assert_eq!(home.start(&mut shell).finish(), "whole\n");
+
     // In tmux the command keeps its terminal, and the output is read from the pane.
     #[cfg(target_os = "linux")]
     {

@@ -54,6 +54,9 @@ fn jumps_go_round_the_waits_that_are_not_snoozed_and_mark_a_finished_turn_done()
         run_hook_in(&desktop, &tmux, "%0", "shop", event);
     }
     api.wait_for_overview("finished | Two, Claude Code finished");
+    // An agent's jump does not show that the user has seen the turn.
+    desktop.agentnotify(&["jump", "shop-1"]).env("CLAUDECODE", "1").run().text();
+    assert_eq!(api.overview(), "finished | Two, Claude Code finished");
     desktop.cli(&["jump", "shop-1"]).text();
     assert_eq!(api.overview(), "finished | Two");
 }

@@ -2,7 +2,8 @@
 //! server, in the cases that the conformance test does not reach.
 
 use agentnotify_tests::agents::{AgentKind, CodingAgent};
-use agentnotify_tests::{Home, assert_contains, wait_until};
+use agentnotify_tests::{Home, SshServer, assert_contains, wait_until};
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::links::start_linked_machines;
@@ -46,17 +47,24 @@ pub fn assert_arrives(
     assert_eq!(agent.count_in_conversation(&text), 1);
 }
 
+/// Waits until a reply, which must stay queued, gives this cause.
+#[track_caller]
+fn wait_for_cause(home: &Home, reply: &Value, cause: &str) {
+    let path = format!("/v1/replies/{}", reply["replyId"].as_str().unwrap());
+    wait_until(cause, || {
+        let now = home.operator_api().get(&path);
+        assert_eq!(now["state"], "queued", "{now}");
+        now["cause"].as_str().is_some_and(|text| text.contains(cause))
+    });
+}
+
 /// Checks that a reply stays queued with this cause, and withdraws it.
 #[track_caller]
 pub fn assert_held_back(home: &Home, agent: &CodingAgent<'_>, cause: &str) {
     const TEXT: &str = "touch typed-by-mistake";
     let reply = send_reply(home, TEXT);
     let id = reply["replyId"].as_str().unwrap();
-    wait_until(cause, || {
-        let now = home.operator_api().get(&format!("/v1/replies/{id}"));
-        assert_eq!(now["state"], "queued", "{now}");
-        now["cause"].as_str().is_some_and(|text| text.contains(cause))
-    });
+    wait_for_cause(home, &reply, cause);
     // A reply cannot be withdrawn during an attempt.
     wait_until("the withdrawal", || home.cli(&["reply", id, "--withdraw"]).code == 0);
     assert!(!agent.screen().contains(TEXT) && !agent.model_received(TEXT));
@@ -78,10 +86,22 @@ fn claude_code_with_older_hooks_is_typed_into_only_at_its_own_empty_prompt() {
     wait_until_finished(&laptop, "Ready.");
 
     assert_arrives(&laptop, &agent, "typing", ["/clear \"it\"; 👨‍👩‍👧\n\n  > \\", "Not cleared."]);
-    assert_arrives(&laptop, &agent, "typing", ["!touch ran", "Not run."]);
+    assert_arrives(&laptop, &agent, "typing", ["!touch ran", "Not run: esc to interrupt"]);
     assert_arrives(&laptop, &agent, "typing", [&long_text(), "Long."]);
     assert_eq!(agent.count_in_conversation("%say Ready."), 1);
     assert!(!agent.project().join("ran").exists() && !agent.model_received("<pasted_content"));
+
+    // The link dies before the broker has noticed. The reply waits for it, and arrives once.
+    SshServer::signal_ssh(&laptop, Signal::STOP);
+    let reply = send_reply(&laptop, "%say After the outage.");
+    wait_for_cause(&laptop, &reply, "not sent yet");
+    laptop.write("ssh.refuses", "");
+    SshServer::signal_ssh(&laptop, Signal::KILL);
+    wait_for_cause(&laptop, &reply, "box is out of reach");
+    SshServer::restore_link(&laptop);
+    laptop.operator_api().wait_for_delivery(&reply);
+    wait_until_finished(&laptop, "After the outage.");
+    assert_eq!(agent.count_in_conversation("%say After the outage."), 1);
 
     // With the cursor at its start, a draft leaves the cursor where an empty prompt has it.
     agent.type_draft("half a thought");
@@ -97,6 +117,29 @@ fn claude_code_with_older_hooks_is_typed_into_only_at_its_own_empty_prompt() {
     assert_held_back(&laptop, &agent, "another program has the foreground");
     agent.press("C-c");
     assert_held_back(&laptop, &agent, "a bare shell has the foreground");
+}
+
+/// Clears the conversation while the agent's hooks are turned off, and checks that a reply to the
+/// old one is not typed. The broker is in `home`, and never hears of the change.
+#[track_caller]
+fn assert_unreported_clear_is_seen(home: &Home, agent: &CodingAgent<'_>) {
+    agent.start();
+    agent.send_prompt("%say The old one.");
+    wait_until_finished(home, "The old one.");
+    agent.home().write(".config/agent-notify/config.toml", "inbox.enabled = false");
+    agent.send_prompt("/clear");
+    agent.wait_for_no_text("The old one.");
+    assert_held_back(home, agent, "its terminal shows another conversation");
+}
+
+#[test]
+fn a_reply_is_not_typed_after_a_clear_that_the_broker_has_not_heard_of() {
+    let (laptop, server, _daemon) = start_linked_machines(Home::default());
+    assert_unreported_clear_is_seen(&laptop, &claude_with_older_hooks(&server));
+
+    let home = Home::default();
+    let _daemon = home.start_daemon();
+    assert_unreported_clear_is_seen(&home, &connected_agent(&home, AgentKind::Copilot));
 }
 
 #[test]

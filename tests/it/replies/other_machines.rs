@@ -41,32 +41,29 @@ fn a_linked_machine_takes_only_its_own_replies_and_sends_none() {
     let mut claimed = local_wait.clone();
     claimed["caller"]["terminals"] = json!([]);
     claimed["caller"]["runtime"] = session_identity(&server)["runtime"].take();
-    thread::scope(|scope| {
-        let far_taker = scope.spawn(|| over_link(&take_route, claimed).1["prompt"].take());
-        wait_until("the far taker", || far_row()["replyAvailability"]["method"] == "plugin");
-        laptop.cli(&["reply", &session.id, "near"]).assert_failed(1, "plugin");
-
-        let near_taker = session.open_request("plugin");
-        let near_reply = wait_for("the near taker", || {
-            let path = format!("/v1/agents/{}/reply", session.id);
-            operator.post(&path, json!({"text": "near"})).json()["replyId"]
-                .as_str()
-                .map(String::from)
-        });
-        let near_prompt = near_taker.join().unwrap();
-        let far_reply = send_reply(&operator, text(&far_row()["agentId"]), "far");
-        let far_prompt = far_taker.join().unwrap();
-        assert_eq!([&near_prompt["text"], &far_prompt["text"]], ["near", "far"]);
-
-        for prompt in [near_prompt, far_prompt] {
-            let route = format!("POST /v1/prompts/{}/result", text(&prompt["id"]));
-            assert_eq!(over_link(&route, json!({"result": "submitted"})).0, 200);
-        }
-        assert_eq!(
-            [session.state(&near_reply), session.state(&far_reply)],
-            ["queued", "delivered"]
-        );
+    // A scoped thread would make a failure wait for the end of this long request.
+    let far_taker = thread::spawn({
+        let link = link.clone();
+        move || call_socket(&link, "", &take_route, &claimed.to_string()).1["prompt"].take()
     });
+    wait_until("the far taker", || far_row()["replyAvailability"]["method"] == "plugin");
+    laptop.cli(&["reply", &session.id, "near"]).assert_failed(1, "plugin");
+
+    let near_taker = session.open_request("plugin");
+    let near_reply = wait_for("the near taker", || {
+        let path = format!("/v1/agents/{}/reply", session.id);
+        operator.post(&path, json!({"text": "near"})).json()["replyId"].as_str().map(String::from)
+    });
+    let near_prompt = near_taker.join().unwrap();
+    let far_reply = send_reply(&operator, text(&far_row()["agentId"]), "far");
+    let far_prompt = far_taker.join().unwrap();
+    assert_eq!([&near_prompt["text"], &far_prompt["text"]], ["near", "far"]);
+
+    for prompt in [near_prompt, far_prompt] {
+        let route = format!("POST /v1/prompts/{}/result", text(&prompt["id"]));
+        assert_eq!(over_link(&route, json!({"result": "submitted"})).0, 200);
+    }
+    assert_eq!([session.state(&near_reply), session.state(&far_reply)], ["queued", "delivered"]);
 
     SshServer::cut_link(laptop);
     wait_until("the outage", || {

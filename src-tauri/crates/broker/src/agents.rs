@@ -27,12 +27,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use agentnotify_model::agent::{Agent, AgentId, Identity, SessionEnd, WatchSpec, WatchedPrompts};
 use agentnotify_model::api::Change;
 use agentnotify_model::remote::{KeyNamespace, RemoteId};
+use agentnotify_model::reply::ReplyState;
 use agentnotify_model::{DAY, Notification, NotificationType, Scope, Timestamp};
 use agentnotify_platform::{host_name, process};
 use agentnotify_store::Db;
 
 use crate::sender::{Origin, Sender, reachable_location, sender_for_agent};
-use crate::{Broker, BrokerError, Requester, Result, Transaction};
+use crate::{Broker, BrokerError, CallerRole, Requester, Result, Transaction};
 
 /// The error for an agent that does not exist, or that the caller may not see.
 pub(crate) const NOT_FOUND: BrokerError = BrokerError::NotFound("agent");
@@ -62,10 +63,21 @@ impl Broker {
         Ok(agents)
     }
 
-    /// Takes an agent offline, and deletes it from the registry.
-    pub async fn remove_agent(&self, id: AgentId) -> Result<()> {
-        self.transact(move |tx| tx.remove_agent(tx.db.find_agent(id.as_str())?.ok_or(NOT_FOUND)?))
-            .await
+    /// Takes an agent offline, and deletes it from the registry. That fails the user's queued
+    /// replies to it, so while it has any, only the operator may.
+    pub async fn remove_agent(&self, id: AgentId, role: CallerRole) -> Result<()> {
+        self.transact(move |tx| {
+            let agent = tx.db.find_agent(id.as_str())?.ok_or(NOT_FOUND)?;
+            let replies = tx.db.open_replies_for(&agent.id)?;
+            let has_queued_reply = replies.iter().any(|reply| reply.state() == ReplyState::Queued);
+            if has_queued_reply && role != CallerRole::Operator {
+                return Err(BrokerError::Forbidden(
+                    "the user has queued a reply to this agent, so that needs the operator",
+                ));
+            }
+            tx.remove_agent(agent)
+        })
+        .await
     }
 
     /// Returns what to watch on an agent's machine for the changes that no hook reports. Returns

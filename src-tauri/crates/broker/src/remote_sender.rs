@@ -256,7 +256,7 @@ impl RemoteSender {
     /// Removes one of the sender's agents from the registry.
     pub async fn remove_agent(&self, id: AgentId) -> Result<()> {
         let (agent, _) = self.agent(id).await?;
-        self.broker.remove_agent(agent.id).await
+        self.broker.remove_agent(agent.id, CallerRole::Agent).await
     }
 
     /// Applies a change that a link's far end observed in one of its agents, `age` ago.

@@ -29,6 +29,8 @@ use std::time::{Duration, Instant};
 
 use agentnotify_client::link::{self, Frame, FromFarEnd, IDLE_TIMEOUT, PROTOCOL_VERSION, ToFarEnd};
 use agentnotify_hooks::agents::codex;
+use agentnotify_hooks::conversation;
+use agentnotify_hooks::session_files::SessionFiles;
 use agentnotify_model::VERSION;
 use agentnotify_model::link::FarEnd;
 use agentnotify_model::location::TerminalLocation;
@@ -87,7 +89,10 @@ pub fn serve() -> Result {
     let (request_catch_up, catch_up_requests) = mpsc::channel();
     thread::spawn({
         let first_attempt_done = Arc::clone(&first_attempt_done);
-        move || handle_frames(&streams, &frame_received, &request_catch_up, first_attempt_done)
+        let files = SessionFiles::for_data_dir(&dir);
+        move || {
+            handle_frames(&streams, &files, &frame_received, &request_catch_up, first_attempt_done)
+        }
     });
     thread::spawn(move || backlog::run(&dir, &catch_up_requests, &first_attempt_done));
 
@@ -110,6 +115,7 @@ pub fn serve() -> Result {
 /// or not it succeeded.
 fn handle_frames(
     streams: &Streams,
+    files: &SessionFiles,
     frame_received: &mpsc::Sender<()>,
     request_catch_up: &mpsc::Sender<()>,
     first_attempt_done: Arc<OnceLock<()>>,
@@ -127,6 +133,7 @@ fn handle_frames(
             Frame::Data(stream, bytes) => streams.write(stream, &bytes),
             Frame::Message(ToFarEnd::Close { stream }) => streams.close(stream),
             Frame::Message(ToFarEnd::Ping) => send_message(FromFarEnd::Pong),
+            Frame::Message(ToFarEnd::Probe { call }) => send_message(FromFarEnd::Probed { call }),
             Frame::Message(ToFarEnd::CatchUp) => {
                 let _ = request_catch_up.send(());
             }
@@ -140,7 +147,8 @@ fn handle_frames(
             Frame::Message(
                 ToFarEnd::Type { call, typing } | ToFarEnd::TypeReply { call, typing },
             ) => {
-                thread::spawn(move || submit_prompt(call, &typing));
+                let files = files.clone();
+                thread::spawn(move || submit_prompt(call, &typing, &files));
             }
             Frame::Message(ToFarEnd::Hello { .. }) | Frame::Unknown => {}
         }
@@ -156,14 +164,15 @@ fn find_panes(call: u32, location: &TerminalLocation, should_select: bool) {
 }
 
 /// Submits a wake-up or a reply, and answers the request numbered `call` with the outcome.
-fn submit_prompt(call: u32, typing: &TypingRequest) {
+fn submit_prompt(call: u32, typing: &TypingRequest, files: &SessionFiles) {
     // Codex's shared server is tried first, since typed text would reach whichever conversation the
     // terminal shows.
     let outcome = match codex::turns::start_if_idle(typing) {
         Some(outcome) => outcome,
         None => {
             let tools = DeadlineRunner::with_timeout(agentnotify_terminal::TYPING_TIMEOUT);
-            agentnotify_terminal::type_if_idle(typing, &tools)
+            let check_conversation = || conversation::check_unchanged(typing, files);
+            agentnotify_terminal::type_if_idle(typing, &tools, &check_conversation)
         }
     };
     send_message(FromFarEnd::Typed { call, outcome });

@@ -86,8 +86,14 @@ pub enum ToFarEnd {
         /// The text, and the agent's terminal.
         typing: Box<TypingRequest>,
     },
-    /// Asks the same for a reply of the user's. It is a message of its own so that an older far
-    /// end ignores it: that one would type the text unescaped, and a leading `!` would run.
+    /// Asks for a [`FromFarEnd::Probed`], which shows that the link works at this moment. A reply
+    /// cannot be sent again once it has gone into a link that turns out to be dead.
+    Probe {
+        /// A number that the response repeats.
+        call: u32,
+    },
+    /// Asks the far end to type a reply of the user's. It is a message of its own so that an older
+    /// far end ignores it: that one would type the text unescaped, and a leading `!` would run.
     TypeReply {
         /// A number that the response repeats.
         call: u32,
@@ -153,6 +159,11 @@ pub enum FromFarEnd {
         event: Event,
         /// How long ago the event happened. It is not a time, because the two clocks may differ.
         age: Duration,
+    },
+    /// The response to [`ToFarEnd::Probe`].
+    Probed {
+        /// The request's number.
+        call: u32,
     },
     /// The response to [`ToFarEnd::Type`] and [`ToFarEnd::TypeReply`].
     Typed {

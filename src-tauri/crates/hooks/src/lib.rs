@@ -15,6 +15,8 @@
 pub mod agents;
 // Detects that the user has approved a command in the agent's own terminal.
 pub mod approval;
+// Checks that a terminal still shows the conversation that a reply was written for.
+pub mod conversation;
 // Reads what a payload shows for the agent's row, such as its task.
 pub mod details;
 pub mod install;

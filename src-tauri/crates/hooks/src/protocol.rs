@@ -49,6 +49,9 @@ pub struct Protocol {
     /// Checks that the agent's plugin may submit a prompt now, in the session that has this runtime
     /// and folder. The error is the result to report instead.
     pub check_ready_for_prompt: fn(&Runtime, Option<&str>) -> Result<(), PromptResult>,
+    /// Reads from the agent's own files which conversation its terminal shows. Those can show a
+    /// change before any hook runs.
+    pub shown_conversation: fn(&ConversationQuery<'_>) -> ShownConversation,
     /// Returns whether a payload is this agent's even if the hook was called with another's name.
     pub claims_payload: fn(&Value) -> bool,
     /// Parses an event's name and payload. Returns `None` for an event that we do not use.
@@ -87,6 +90,7 @@ impl Protocol {
         pid_variable: None,
         is_shared: |_| false,
         check_ready_for_prompt: |_, _| Ok(()),
+        shown_conversation: |_| ShownConversation::Same,
         claims_payload: |_| false,
         parse: |_, _| Ok(None),
         add_details: |_, _| {},
@@ -111,6 +115,29 @@ impl Protocol {
     pub fn may_continue(&self, payload: &Value) -> bool {
         self.can_continue && payload["stop_hook_active"] == false
     }
+}
+
+/// The conversation that a reply was written for, and the process that should be showing it.
+pub struct ConversationQuery<'a> {
+    /// The agent's own id for the conversation.
+    pub session: &'a str,
+    /// The pid of the agent's process.
+    pub pid: u32,
+    /// The status file that the conversation's hooks have named.
+    pub status_file: &'a std::path::Path,
+    /// When a hook last changed the conversation's state, if that is known.
+    pub last_reported_at: Option<agentnotify_model::Timestamp>,
+}
+
+/// Which conversation an agent's terminal shows, compared with the one in a [`ConversationQuery`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ShownConversation {
+    /// Nothing shows that the agent has left it.
+    Same,
+    /// The agent is running something that may leave it.
+    Unsettled,
+    /// The agent has left it.
+    Other,
 }
 
 /// A hook's payload, reduced to the terms that all agents share.

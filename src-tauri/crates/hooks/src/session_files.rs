@@ -72,6 +72,12 @@ impl SessionFiles {
         file.read().map_or_else(|| file.path.exists(), |state| state.ending.is_none())
     }
 
+    /// Returns what the hooks in this session's process have reported, whether or not a broker has
+    /// received it.
+    pub(crate) fn read_state_of(&self, caller: &Identity) -> Option<SessionState> {
+        self.file_for_caller(caller).read()
+    }
+
     /// Returns the path of the flag that says that a broker has missed a change.
     pub fn missed_flag_path(&self) -> PathBuf {
         self.folder.with_extension("missed")

@@ -232,6 +232,15 @@ fn check_location_fields(
 }
 
 impl Event {
+    /// Returns the message with which a turn ended, if it is too long for its notification.
+    pub fn long_message(&self) -> Option<&str> {
+        let (Self::TurnEnded { message: Some(text), .. } | Self::Failed { reason: text }) = self
+        else {
+            return None;
+        };
+        if fits_in_chars(text.trim(), LastMessage::MAX_SHORT_CHARS) { None } else { Some(text) }
+    }
+
     /// Drafts this event's notification, or returns `None` for an event that has none.
     pub fn draft(&self, caller: &Identity, project_info: &ProjectInfo) -> Option<Draft> {
         // Each arm gives a type, a headline, a message and a key. Notifications with the key

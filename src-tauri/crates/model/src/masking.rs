@@ -39,11 +39,14 @@ impl Draft {
 }
 
 impl Record {
-    /// Returns the record with the secrets in its notification masked.
+    /// Returns the record with the secrets in its notification and its last message masked.
     pub fn masked(mut self) -> Self {
         if let Submission::Notify { draft, .. } = &mut self.submission {
             // `masked` consumes the draft, so it is taken out of its box and put back.
             **draft = std::mem::take(&mut **draft).masked();
+        }
+        if let Some(message) = &mut self.last_message {
+            mask_in_place(message);
         }
         self
     }

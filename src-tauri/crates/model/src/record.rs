@@ -19,6 +19,7 @@ use crate::fields::{Fields, required};
 use crate::location::TerminalLocation;
 pub use crate::provenance::{Provenance, TmuxLocation};
 use crate::text::shorten;
+use crate::turn::LastMessage;
 use crate::{
     DAY, Draft, NotificationType, Scope, Source, Status, SubmissionId, Timestamp, ValidationError,
     limits,
@@ -46,6 +47,8 @@ pub struct Record {
     pub location: Option<TerminalLocation>,
     /// The session that sent it.
     pub caller: Option<Identity>,
+    /// The message with which an agent's turn ended, if the notification holds only its start.
+    pub last_message: Option<String>,
 }
 
 /// What a record asks the broker to do.
@@ -88,6 +91,7 @@ impl Record {
             tmux: TmuxLocation::default(),
             location: None,
             caller: None,
+            last_message: None,
         }
     }
 
@@ -119,6 +123,9 @@ impl Record {
                 line["notification"] = json!(draft);
                 if let Some(caller) = &self.caller {
                     line["caller"] = json!(caller);
+                }
+                if let Some(message) = &self.last_message {
+                    line["lastMessage"] = json!(message);
                 }
             }
             Submission::Resolve(NotificationRef::Id(id)) => line["resolve"] = json!({"id": id}),
@@ -173,6 +180,7 @@ impl Record {
         let location =
             fields.get("seat").and_then(|location| TerminalLocation::deserialize(location).ok());
         let caller = fields.get("caller").and_then(|caller| Identity::deserialize(caller).ok());
+        let last_message = fields.get("lastMessage").and_then(Value::as_str);
         Ok(Self {
             // The event is kept only if it differs from the word that `to_json` would write anyway.
             event: fields.string("event", 100)?.filter(|event| event != implied_event),
@@ -180,6 +188,7 @@ impl Record {
             // An invalid location or caller is dropped, and the record still arrives.
             location: location.filter(|location| location.check().is_ok()),
             caller: caller.filter(|caller| caller.check().is_ok()),
+            last_message: last_message.map(|text| LastMessage::limit(text).into_owned()),
             id: required("id", fields.parsed("id")?)?,
             time: required("time", fields.parsed("time")?)?,
             host: fields.string("host", 255)?,
@@ -287,6 +296,8 @@ mod tests {
             };
             let time = Timestamp::from_micros(micros);
             let record = Record::new("a".parse().unwrap(), time, Scope::Hook, submission);
+            let last_message = (shape == 0 && is_done).then(|| "whole\nmessage".to_owned());
+            let record = Record { last_message, ..record };
             prop_assert_eq!(Record::from_json(&record.to_json()), Ok(record));
         }
     }

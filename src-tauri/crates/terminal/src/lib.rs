@@ -23,4 +23,4 @@ mod typing;
 pub use identify::{identify, identify_process};
 pub use jump::{check_focus, far_panes, jump};
 pub use remote_shell::RemoteShell;
-pub use typing::{TYPING_TIMEOUT, type_if_idle};
+pub use typing::{ConversationCheck, TYPING_TIMEOUT, type_if_idle};

@@ -26,7 +26,7 @@ use agentnotify_model::wake::{TypingRequest, WakeError};
 use agentnotify_platform::process;
 use agentnotify_platform::tool::ToolRunner;
 use input_box::InputBox;
-use screen::Screen;
+use screen::{Screen, WorkSign};
 use terminal_io::{TerminalIo, busy_error};
 
 /// The time limit for a whole call of [`type_if_idle`].
@@ -37,6 +37,9 @@ const SETTLE_DELAY: Duration = Duration::from_millis(900);
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// How often the screen is read while it still shows the work of a turn that has just ended.
 const MAX_WORK_POLLS: usize = 30;
+/// After how many reads without a change words such as "esc to interrupt" above the input are taken
+/// for a message's. A real status line counts the seconds, so these reads must take more than one.
+const STILL_POLLS: usize = 24;
 /// How often the screen is read until it shows the pasted text.
 const MAX_ECHO_POLLS: usize = 100;
 /// The time between seeing the pasted text and pressing Enter. Gemini CLI takes an Enter that comes
@@ -49,11 +52,19 @@ const MAX_SUBMIT_POLLS: usize = 20;
 const MAX_ENTER_PRESSES: usize = 3;
 const ENTER_KEY: &str = "\r";
 
-/// Submits the request's text at the agent's prompt.
+/// Fails if the agent has left the conversation that a reply was written for.
+pub type ConversationCheck<'a> = &'a dyn Fn() -> Result<(), WakeError>;
+
+/// Submits the request's text at the agent's prompt. For a reply, `check_conversation` runs before
+/// the text is pasted, and again before Enter.
 ///
 /// After [`WakeError::TerminalBusy`] or [`WakeError::Offline`], nothing has been typed. After
 /// [`WakeError::Failed`], the text may be at the prompt, or may have been submitted.
-pub fn type_if_idle(request: &TypingRequest, tools: &dyn ToolRunner) -> Result<(), WakeError> {
+pub fn type_if_idle(
+    request: &TypingRequest,
+    tools: &dyn ToolRunner,
+    check_conversation: ConversationCheck<'_>,
+) -> Result<(), WakeError> {
     if !request.is_reply && transcript::is_recently_modified(request) {
         return Err(busy_error("its transcript has just changed"));
     }
@@ -64,13 +75,14 @@ pub fn type_if_idle(request: &TypingRequest, tools: &dyn ToolRunner) -> Result<(
             return Err(WakeError::Offline("a bare terminal cannot be typed into".to_owned()));
         }
     };
-    Typist { request, terminal: &*terminal, wait: &std::thread::sleep }.submit()
+    Typist { request, terminal: &*terminal, check_conversation, wait: &std::thread::sleep }.submit()
 }
 
 /// One attempt to submit a text in one terminal.
 struct Typist<'a> {
     request: &'a TypingRequest,
     terminal: &'a dyn TerminalIo,
+    check_conversation: ConversationCheck<'a>,
     /// Sleeps for a time. Tests pass a function that returns at once.
     wait: &'a dyn Fn(Duration),
 }
@@ -105,40 +117,56 @@ impl Typist<'_> {
 
     /// Returns the input box at which the agent is idle, with nothing typed.
     fn find_empty_prompt(&self) -> Result<&'static InputBox, WakeError> {
-        // An agent that gets a wake-up may have no hooks to report that it works.
-        if !self.request.is_reply {
-            let before = self.read_screen()?;
-            self.check_idle(&before)?;
+        let mut screen = self.read_screen_after_work()?;
+        self.check_empty_prompt(&screen)?;
+        if self.request.is_reply {
+            (self.check_conversation)()?;
+            // That check may have waited, and the user may have begun to type meanwhile.
+            screen = self.read_screen()?;
+        } else {
+            // An agent that gets a wake-up may have no hooks to report that it works.
             (self.wait)(SETTLE_DELAY);
-            let after = self.read_screen()?;
-            if after.last_lines() != before.last_lines() {
+            let before = std::mem::replace(&mut screen, self.read_screen()?);
+            if screen.last_lines() != before.last_lines() {
                 return Err(busy_error("its screen is changing"));
             }
-            return self.check_idle(&after);
         }
-
-        let mut screen = self.read_screen()?;
-        for _ in 0..MAX_WORK_POLLS {
-            if !screen.shows_work() {
-                break;
-            }
-            (self.wait)(POLL_INTERVAL);
-            screen = self.read_screen()?;
-        }
-        let input_box = self.check_idle(&screen)?;
-        if screen.shows_new_conversation(input_box) {
-            return Err(WakeError::Offline("its terminal shows another conversation".to_owned()));
-        }
+        let input_box = self.check_empty_prompt(&screen)?;
+        self.check_heading(&screen, input_box)?;
         Ok(input_box)
     }
 
-    fn check_idle(&self, screen: &Screen) -> Result<&'static InputBox, WakeError> {
-        if screen.shows_work() {
-            return Err(busy_error("it is at work"));
+    /// Returns the screen once it shows no work. The work of a turn that has just ended can stay on
+    /// the screen for a moment.
+    fn read_screen_after_work(&self) -> Result<Screen, WakeError> {
+        let boxes = InputBox::for_kind(self.request.runtime.kind);
+        let mut last_sign = None;
+        let mut still_polls = 0;
+        for _ in 0..MAX_WORK_POLLS {
+            let screen = self.read_screen()?;
+            let Some(sign) = screen.work_sign(&boxes) else { return Ok(screen) };
+            still_polls = if last_sign.as_ref() == Some(&sign) { still_polls + 1 } else { 0 };
+            if still_polls >= STILL_POLLS && matches!(sign, WorkSign::AboveInput(_)) {
+                return Ok(screen);
+            }
+            last_sign = Some(sign);
+            (self.wait)(POLL_INTERVAL);
         }
+        Err(busy_error("it is at work"))
+    }
+
+    fn check_empty_prompt(&self, screen: &Screen) -> Result<&'static InputBox, WakeError> {
         let mut candidates = InputBox::for_kind(self.request.runtime.kind).into_iter();
         let found = candidates.find(|input_box| screen.shows_empty_prompt(input_box));
         found.ok_or_else(|| busy_error("it is not at an empty prompt"))
+    }
+
+    /// Fails if the text is a reply, and the screen shows that a new conversation has begun.
+    fn check_heading(&self, screen: &Screen, input_box: &InputBox) -> Result<(), WakeError> {
+        if self.request.is_reply && screen.shows_new_conversation(input_box) {
+            return Err(WakeError::Offline("its terminal shows another conversation".to_owned()));
+        }
+        Ok(())
     }
 
     fn paste_and_enter(&self, input_box: &InputBox, text: &str) -> Result<(), WakeError> {
@@ -146,11 +174,17 @@ impl Typist<'_> {
         self.terminal.type_text(&input_box.paste_keys(text))?;
         let was_echoed = self.poll(MAX_ECHO_POLLS, &is_at_prompt)?;
         (self.wait)(ENTER_DELAY);
-        if !was_echoed || !is_at_prompt()? {
+        // The pasted text keeps the user from running a command, so no later check is needed.
+        if self.request.is_reply {
+            (self.check_conversation)()?;
+        }
+        let screen = self.read_screen()?;
+        if !was_echoed || !screen.shows_input(input_box, text) {
             return Err(WakeError::Failed(
                 "its prompt did not show exactly the typed text, so Enter was not pressed".into(),
             ));
         }
+        self.check_heading(&screen, input_box)?;
         for _ in 0..MAX_ENTER_PRESSES {
             self.terminal.type_text(ENTER_KEY)?;
             if self.poll(MAX_SUBMIT_POLLS, &|| Ok(!is_at_prompt()?))? {

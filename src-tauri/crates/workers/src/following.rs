@@ -173,7 +173,7 @@ impl FollowService {
         self.broker.configure_stream(requester.clone(), stream.source_id, spec.config).await
     }
 
-    /// Resumes a paused stream. A billed or private stream needs the operator.
+    /// Resumes a paused stream. A billed, private or followed stream needs the operator.
     pub async fn resume_stream(&self, requester: &Requester, id: String) -> Result<Stream> {
         let (stream, _) = self.authorize_billed_stream(requester, id).await?;
         self.broker.resume_stream(requester.clone(), stream.source_id).await

@@ -11,6 +11,7 @@ mod missing;
 mod session;
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -39,6 +40,8 @@ const MAX_RETRY_DELAY: Duration = Duration::from_secs(60);
 /// How long a link must stay up for its retry delay to be reset, so that a link which keeps
 /// dropping is retried ever more slowly.
 const MIN_STABLE_UPTIME: Duration = Duration::from_secs(10);
+/// How long a far end has to show that its link works, before it is sent a reply.
+const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
 /// How many calls may wait for a link's task before their callers have to wait too.
 const MAX_QUEUED_CALLS: usize = 64;
 
@@ -206,20 +209,39 @@ impl Links {
         Ok((link, panes.into_iter().take(FarPane::MAX_PER_LOCATION).map(sanitize).collect()))
     }
 
-    /// Makes a far end type a wake-up into an agent's terminal, if the agent is idle.
+    /// Makes a far end type a wake-up or a reply into an agent's terminal, if the agent is idle.
+    /// Only after [`WakeError::Failed`] may something have been typed.
     pub(crate) async fn type_if_idle(
         &self,
         name: &LinkName,
         typing: TypingRequest,
     ) -> Result<(), WakeError> {
-        let call_result = self.call_far_end(name, move |call| ToFarEnd::for_typing(call, typing));
+        let no_answer = || format!("{name} did not answer; it is offline, or its CLI is too old");
+        if typing.is_reply {
+            let probe = self.call_far_end(name, |call| ToFarEnd::Probe { call });
+            match tokio::time::timeout(PROBE_TIMEOUT, probe).await {
+                Ok(Ok(_)) => {}
+                Ok(Err(error)) => return Err(WakeError::TerminalBusy(error.to_string())),
+                Err(_) => return Err(WakeError::TerminalBusy(no_answer())),
+            }
+        }
+
+        let was_sent = Arc::new(AtomicBool::new(false));
+        let call_result = self.call_far_end(name, {
+            let was_sent = Arc::clone(&was_sent);
+            move |call| {
+                was_sent.store(true, Ordering::SeqCst);
+                ToFarEnd::for_typing(call, typing)
+            }
+        });
         // The far end itself may take `TYPING_TIMEOUT`, so the wait here must be longer.
         match tokio::time::timeout(agentnotify_terminal::TYPING_TIMEOUT * 2, call_result).await {
             Ok(Ok((_, FromFarEnd::Typed { outcome, .. }))) => outcome,
+            Ok(Err(error)) if !was_sent.load(Ordering::SeqCst) => {
+                Err(WakeError::TerminalBusy(error.to_string()))
+            }
             Ok(Err(error)) => Err(WakeError::Failed(error.to_string())),
-            _ => Err(WakeError::Failed(format!(
-                "{name} did not answer; its agentnotify may be too old"
-            ))),
+            _ => Err(WakeError::Failed(no_answer())),
         }
     }
 

@@ -135,7 +135,7 @@ async fn wait_for_release(broker: &Broker, desktop: &Desktop, session: Identity)
 /// Submits a reply through its agent's server or terminal, and records the result.
 async fn submit(broker: Broker, links: Links, reply: ReplyToType) {
     let ReplyToType { prompt_id, link, typing } = reply;
-    let submitting = typing::submit(&links, link, typing);
+    let submitting = typing::submit(&broker, &links, link, typing);
     let result = match supervisor::run_once(&broker, "typing a reply", submitting).await {
         Some(Ok(())) => PromptResult::Submitted,
         Some(Err(WakeError::TerminalBusy(reason) | WakeError::Offline(reason))) => {

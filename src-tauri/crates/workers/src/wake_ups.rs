@@ -82,7 +82,7 @@ async fn wake(
 ) -> Result<(), WakeError> {
     match method {
         WakeMethod::Plugin { session, text } => broker.wake_through_plugin(&session, text).await,
-        WakeMethod::Terminal { link, typing } => typing::submit(links, link, typing).await,
+        WakeMethod::Terminal { link, typing } => typing::submit(broker, links, link, typing).await,
         WakeMethod::Webhook { url, body } => {
             let url =
                 parse_webhook_url(&url).map_err(|reason| WakeError::Offline(reason.to_string()))?;

@@ -94,7 +94,7 @@ impl Broker {
         paused: bool,
     ) -> Result<Timer> {
         self.transact(move |tx| {
-            let mut timer = tx.known_timer(&requester, &id)?;
+            let mut timer = tx.editable_timer(&requester, &id)?;
             timer.set_paused(paused, tx.now, &tx.state.clock.zone());
             tx.save_timer(&timer)?;
             Ok(timer)
@@ -119,7 +119,7 @@ impl Broker {
     /// Deletes a timer. The messages that it has already delivered stay.
     pub async fn remove_timer(&self, requester: Requester, id: String) -> Result<()> {
         self.transact(move |tx| {
-            tx.db.delete_timer(&tx.known_timer(&requester, &id)?.schedule_id)?;
+            tx.db.delete_timer(&tx.editable_timer(&requester, &id)?.schedule_id)?;
             tx.push_change_once(Change::Following);
             Ok(())
         })
@@ -218,8 +218,15 @@ impl Transaction<'_> {
         }
     }
 
-    fn known_timer(&self, requester: &Requester, id: &str) -> Result<Timer> {
-        self.db.timer(id)?.filter(|timer| self.can_see_timer(requester, timer)).ok_or(NOT_FOUND)
+    /// Returns a timer that the requester may change. The user's reminders need the operator,
+    /// except that a linked machine, which has none, may change those that were set there.
+    fn editable_timer(&self, requester: &Requester, id: &str) -> Result<Timer> {
+        let timer = self.db.timer(id)?.filter(|timer| self.can_see_timer(requester, timer));
+        let timer = timer.ok_or(NOT_FOUND)?;
+        if timer.agent_id.is_none() && requester.remote.is_none() {
+            requester.require_operator("this reminder is the user's own")?;
+        }
+        Ok(timer)
     }
 
     fn save_timer(&mut self, timer: &Timer) -> Result<()> {

@@ -16,7 +16,7 @@ use agentnotify_model::{JumpRound, Notification, NotificationId};
 use crate::attention::notifications::{find_notification, find_notification_by_prefix};
 use crate::attention::wait_order::counted_waits;
 use crate::remote::reach::Reachability;
-use crate::{Broker, BrokerError, Result, Transaction};
+use crate::{Broker, BrokerError, CallerRole, Result, Transaction};
 
 /// The terminal to jump to, and the notifications that the jump concerns.
 pub struct JumpTarget {
@@ -92,7 +92,8 @@ impl Broker {
     /// Records a jump's outcome on its notifications, and announces it on the change feed.
     ///
     /// If the jump arrived, hooks that withhold a prompt are released, because the user must find
-    /// the agent's own prompt in the terminal. A finished turn is marked done.
+    /// the agent's own prompt in the terminal. A finished turn is marked done, unless `role`
+    /// is an agent's: only the user's own jump shows that they have seen it.
     ///
     /// `should_toast_failure` is true for a jump from a toast or a menu, which has nowhere to show
     /// the outcome. The alerts worker then shows a toast if no window was raised.
@@ -100,6 +101,7 @@ impl Broker {
         &self,
         notifications: Vec<NotificationId>,
         jump: Jump,
+        role: CallerRole,
         should_toast_failure: bool,
     ) -> Result<()> {
         self.transact(move |tx| {
@@ -119,6 +121,7 @@ impl Broker {
                     tx.release_to_terminal(&question, "you went to its terminal")?;
                 }
                 if has_arrived
+                    && role == CallerRole::Operator
                     && tx.db.notification(*id)?.is_some_and(|card| card.is_finished_turn())
                 {
                     tx.resolve_notification(*id)?;

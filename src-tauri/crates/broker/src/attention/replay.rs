@@ -13,6 +13,7 @@ use agentnotify_model::agent::{Agent, AgentState};
 use agentnotify_model::api::{Change, ReplayReport};
 use agentnotify_model::question::QuestionStatus;
 use agentnotify_model::remote::{KeyNamespace, RemoteId};
+use agentnotify_model::turn::{LastMessage, TurnSummary};
 use agentnotify_model::{
     Draft, Notification, NotificationId, NotificationRef, Record, Scope, Source, Status,
     Submission, Timestamp,
@@ -188,7 +189,12 @@ impl Transaction<'_> {
             }),
         };
         let agent_as_sender = agent.map(|agent| sender_for_agent(&agent, namespace.scope));
-        let sender = Sender { namespace, location, ..agent_as_sender.unwrap_or_default() };
+        let last_message = record.last_message.as_deref().filter(|_| record.scope == Scope::Hook);
+        let last_message = last_message.map(LastMessage::from_event_text);
+        let turn = last_message
+            .as_ref()
+            .map(|_| TurnSummary { is_message_cut: true, ..TurnSummary::default() });
+        let sender = Sender { namespace, location, turn, ..agent_as_sender.unwrap_or_default() };
 
         let draft = MaskedDraft::new(draft);
         let mut notification =
@@ -203,7 +209,9 @@ impl Transaction<'_> {
 
         // A queued record is announced as replayed, so that it does not alert like a new one.
         if source != Source::Fallback {
-            return Ok(self.save_notification(notification, active.is_none())?.id);
+            let id = self.save_notification(notification, active.is_none())?.id;
+            self.db.save_last_message(id, last_message.as_ref())?;
+            return Ok(id);
         }
         let mute = self.mark_if_muted(&mut notification)?;
         match active {
@@ -211,6 +219,7 @@ impl Transaction<'_> {
             None => self.db.insert_notification(&notification)?,
         }
         let id = notification.id;
+        self.db.save_last_message(id, last_message.as_ref())?;
         self.record_mute(id, mute)?;
         self.changes.push(Change::Replayed { notification: Arc::new(notification) });
         Ok(id)

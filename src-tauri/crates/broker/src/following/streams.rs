@@ -53,8 +53,7 @@ impl Broker {
         self.0.store.read(move |db| db.stream(&id)).await?.ok_or(NOT_FOUND)
     }
 
-    /// Applies changes to a stream's settings, where null removes a setting. A private stream needs
-    /// the operator.
+    /// Applies changes to a stream's settings, where null removes a setting.
     pub async fn configure_stream(
         &self,
         requester: Requester,
@@ -67,7 +66,7 @@ impl Broker {
         .await
     }
 
-    /// Pauses a stream and clears its error. A private stream needs the operator.
+    /// Pauses a stream and clears its error.
     pub async fn pause_stream(&self, requester: Requester, id: String) -> Result<Stream> {
         self.update_stream(requester, id, |stream, now| {
             set_status_on_request(stream, SourceStatus::Paused, now)
@@ -75,7 +74,7 @@ impl Broker {
         .await
     }
 
-    /// Resumes a stream if it is paused. A private stream needs the operator.
+    /// Resumes a stream if it is paused.
     pub async fn resume_stream(&self, requester: Requester, id: String) -> Result<Stream> {
         self.update_stream(requester, id, |stream, now| {
             if stream.status == SourceStatus::Paused {
@@ -85,8 +84,7 @@ impl Broker {
         .await
     }
 
-    /// Removes a stream and its events. A stream with subscriptions needs `with_subscriptions`. A
-    /// stream that is private, or that the user follows, needs the operator.
+    /// Removes a stream and its events. A stream with subscriptions needs `with_subscriptions`.
     pub async fn remove_stream(
         &self,
         requester: Requester,
@@ -101,9 +99,6 @@ impl Broker {
                 return Err(BrokerError::Conflict(format!(
                     "it has {count}; --with-subscriptions removes all"
                 )));
-            }
-            if subscriptions.iter().any(|subscription| subscription.agent_id.is_none()) {
-                requester.require_operator("the user follows this source too")?;
             }
             tx.push_change_once(Change::Following);
             tx.db.delete_stream(&id)?;
@@ -297,11 +292,17 @@ impl Transaction<'_> {
     }
 
     /// Returns a stream that the requester may change. All agents share one token, which does not
-    /// show whether its holder may read a private stream, so only the operator may change one.
+    /// show whether its holder may read a private stream, or is a stream's only follower. So a
+    /// stream that is private or followed needs the operator.
     fn editable_stream(&self, requester: &Requester, id: &str) -> Result<Stream> {
         let stream = self.known_stream(id)?;
         if stream.audience.visibility == Visibility::Private {
             requester.require_operator("this source is private, so that needs the operator")?;
+        }
+        if !self.db.subscriptions_to(id)?.is_empty() {
+            requester.require_operator(
+                "this source is followed, so that needs the operator; unfollow ends its events",
+            )?;
         }
         Ok(stream)
     }

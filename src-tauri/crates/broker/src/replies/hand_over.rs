@@ -235,6 +235,9 @@ impl Transaction<'_> {
                 Readiness::Settling(self.now + TURN_START_TIMEOUT)
             }
             Ok(method) => Readiness::Ready(method),
+            Err(reason) if reach.is_out_of_reach(agent.remote.as_ref()) => {
+                Readiness::OutOfReach(reason)
+            }
             Err(reason) => Readiness::Blocked(reason),
         })
     }

@@ -108,7 +108,7 @@ proptest! {
                 match action {
                     1 => drop(broker.rename_agent(agent, name.to_uppercase()).await),
                     2 => drop(broker.rename_agent(agent, String::new()).await),
-                    3 => fixture.broker.remove_agent(agent).await.unwrap(),
+                    3 => fixture.broker.remove_agent(agent, CallerRole::Agent).await.unwrap(),
                     _ => {}
                 }
                 for row in broker.overview(None, 9).await.unwrap().agents {

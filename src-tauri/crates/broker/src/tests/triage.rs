@@ -216,7 +216,11 @@ async fn only_a_jump_that_arrives_marks_a_turn_done_and_never_a_failed_one() {
         let request = JumpRequest { agent_id, ..JumpRequest::default() };
         let target = fixture.broker.find_jump_target(request).await.unwrap().unwrap();
         let jump = Jump { reached, ..Jump::failed("") };
-        fixture.broker.record_jump(target.notifications, jump, false).await.unwrap();
+        fixture
+            .broker
+            .record_jump(target.notifications, jump, CallerRole::Operator, false)
+            .await
+            .unwrap();
         assert_eq!(state_and_titles(&fixture).await.1, titles, "{step} {reached}");
     }
 }

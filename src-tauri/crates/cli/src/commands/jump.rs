@@ -1,14 +1,15 @@
 //! `agentnotify jump`: brings the terminal of a waiting agent to the front.
 
+use agentnotify_client::{Client, Endpoint};
 use agentnotify_model::api::JumpRequest;
 use agentnotify_model::location::JumpReach;
 use agentnotify_model::text::one_line;
 
-use crate::connection::Connection;
+use crate::connection::{Connection, ConnectionArgs};
 use crate::error::{CliError, Result};
 use crate::flags::CommonArgs;
-use crate::output;
 use crate::own_agents::OwnAgents;
+use crate::{operator, output};
 
 const EXAMPLES: &str = "\
 Prints whether it reached the pane or only the window. Exits with 1 if it reached neither.
@@ -47,7 +48,7 @@ pub fn run(args: Args) -> Result {
     let jump = match OwnAgents::open(&args.common.connection_args)? {
         Some(own_agents) => own_agents.jump(&request)?,
         None => {
-            let client = Connection::open(args.common.connection_args)?.client;
+            let client = choose_client(args.common.connection_args)?;
             client.jump(&request).map_err(CliError::from_id_request)?
         }
     };
@@ -61,4 +62,14 @@ pub fn run(args: Args) -> Result {
         return Ok(());
     }
     output::line(one_line(&jump.detail))
+}
+
+/// Returns the operator's client if the user runs this command, since only their jump marks a
+/// finished turn done. Otherwise, or if a port is named, it returns an agent's.
+fn choose_client(connection_args: ConnectionArgs) -> Result<Client> {
+    let as_agent = Connection::open(connection_args.clone())?.client;
+    if !matches!(as_agent.endpoint, Endpoint::Private(_)) {
+        return Ok(as_agent);
+    }
+    Ok(operator::client(connection_args).unwrap_or(as_agent))
 }

@@ -294,7 +294,8 @@ impl<'a> ReportDelivery<'a> {
             let is_done = matches!(event, Event::Waiting(_) | Event::Idle);
             if let Some(draft) = event.draft(&report.caller, &report.project_info) {
                 let submission = Submission::Notify { draft: Box::new(draft), is_done };
-                records.push(self.build_record(id, submission));
+                let last_message = event.long_message().map(str::to_owned);
+                records.push(Record { last_message, ..self.build_record(id, submission) });
             }
         }
 

@@ -43,6 +43,7 @@ pub(super) static AGENT: CodingAgent = CodingAgent {
 const PROTOCOL: Protocol = Protocol {
     kind: RuntimeKind::ClaudeCode,
     program: "claude",
+    shown_conversation: session::shown_conversation,
     marker_variables: &["CLAUDECODE", "CLAUDE_CODE_SESSION_ID"],
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
     pid_variable: Some("CLAUDE_PID"),

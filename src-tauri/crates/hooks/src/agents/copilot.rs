@@ -8,6 +8,7 @@
 //! goes on prompting the model until that calls its task complete.
 
 mod installer;
+mod locks;
 mod log;
 
 use std::path::Path;
@@ -43,6 +44,7 @@ pub(super) static AGENT: CodingAgent = CodingAgent {
 const PROTOCOL: Protocol = Protocol {
     kind: RuntimeKind::Copilot,
     program: "copilot",
+    shown_conversation: locks::shown_conversation,
     marker_variables: &["COPILOT_CLI"],
     parse,
     add_details,

@@ -34,6 +34,8 @@ pub enum Readiness {
     Settling(Timestamp),
     /// It is at its prompt, but there is no way to reach it.
     Blocked(String),
+    /// The link to its machine is down, and is expected to return.
+    OutOfReach(String),
     /// Its session has ended.
     Gone(String),
 }
@@ -78,6 +80,7 @@ pub fn advance(replies: &mut [ReplyRecord], recipient: &Recipient, now: Timestam
                     return NextStep::WaitUntil(time);
                 }
             }
+            (Readiness::OutOfReach(reason), _) => reply.wait_for_link(reason, now),
             (Readiness::Settling(time), _) => return NextStep::WaitUntil(*time),
             (Readiness::Busy | Readiness::Gone(_), _) => {
                 reply.forget_misses();

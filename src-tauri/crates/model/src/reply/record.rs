@@ -242,6 +242,17 @@ impl ReplyRecord {
             return self.fail(reason, now);
         }
         self.retry_at = Some(now + RETRY_BACKOFF.delay(self.misses));
+        self.explain_delay(reason, now);
+    }
+
+    /// Keeps a waiting reply until its link returns. An outage uses up none of its attempts.
+    pub(super) fn wait_for_link(&mut self, reason: &str, now: Timestamp) {
+        self.misses = 0;
+        self.retry_at = None;
+        self.explain_delay(reason, now);
+    }
+
+    fn explain_delay(&mut self, reason: &str, now: Timestamp) {
         let cause = format!("it is not sent yet: {}", clean_reason(reason));
         if self.cause.as_ref() != Some(&cause) {
             self.decide(Outcome::Held, cause.clone(), now);

@@ -194,8 +194,12 @@ async fn run_housekeeping(State(app): State<App>) -> Result<Json<Value>> {
         (status = NOT_FOUND, description = "Nothing has this id", body = ErrorBody)
     )
 )]
-async fn remove(State(app): State<App>, id: PathId) -> Result<Json<Value>> {
-    app.broker.remove_agent(parse_id(id)?).await?;
+async fn remove(
+    State(app): State<App>,
+    Extension(role): Extension<CallerRole>,
+    id: PathId,
+) -> Result<Json<Value>> {
+    app.broker.remove_agent(parse_id(id)?, role).await?;
     Ok(Json(json!({"removed": true})))
 }
 

@@ -16,7 +16,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::App;
-use crate::access::RequireOperator;
+use crate::access::{ExtractRequester, RequireOperator};
 use crate::error::{ApiError, Result};
 use crate::extract::{deserialize_body, parse_optional_json, read_body};
 
@@ -84,7 +84,11 @@ async fn record_presence(State(app): State<App>, _: RequireOperator) -> StatusCo
     request_body = Option<JumpRequest>,
     responses((status = OK, description = "How close the jump got to the terminal", body = Jump))
 )]
-async fn jump(State(app): State<App>, body: Body) -> Result<Json<Jump>> {
+async fn jump(
+    State(app): State<App>,
+    ExtractRequester(requester): ExtractRequester,
+    body: Body,
+) -> Result<Json<Jump>> {
     let body = read_body(body, app.broker.config().max_request_body_bytes).await?;
     let request = match parse_optional_json(&body)? {
         Some(json) => deserialize_body(json)?,
@@ -93,7 +97,7 @@ async fn jump(State(app): State<App>, body: Body) -> Result<Json<Jump>> {
     // The popover may close and disconnect as soon as the terminal is raised, which would cancel
     // this handler. A task of its own lets the jump finish.
     let desktop = app.desktop.clone();
-    let task = tokio::spawn(async move { desktop.jump(request).await });
+    let task = tokio::spawn(async move { desktop.jump(request, requester.role).await });
     let jump = task.await.map_err(|panic| ApiError::new(ErrorCode::Internal, panic))?;
     Ok(Json(jump?))
 }

@@ -9,8 +9,8 @@ const MAX_FOOTER_LINES: usize = 6;
 /// How many lines above the input, not counting blank ones, may say that the agent works.
 const STATUS_LINES: usize = 4;
 /// Text that the coding agents show while they work.
-const WORK_INDICATORS: [&str; 4] =
-    ["esc to interrupt", "Working (", "(esc to cancel, ", "esc esc interrupt"];
+const WORK_INDICATORS: [&str; 5] =
+    ["esc to interrupt", "Working (", "(esc to cancel, ", "esc esc interrupt", "Working esc esc"];
 /// How every agent's label for a long paste begins, as in `[Pasted Text: 30 lines]`.
 const FOLDED_PASTE_START: &str = "[Paste";
 
@@ -31,6 +31,15 @@ pub struct Screen {
 pub struct Cursor {
     pub column: usize,
     pub row: usize,
+}
+
+/// Where a screen has the words with which an agent says that it works.
+#[derive(Debug, PartialEq, Eq)]
+pub enum WorkSign {
+    /// They are below the input, where only the agent's own program writes.
+    InFooter,
+    /// They are in these lines, which may be a status or the end of the agent's last message.
+    AboveInput(String),
 }
 
 #[derive(Debug, Clone, Default)]
@@ -60,15 +69,26 @@ impl Screen {
         lines.skip_while(|line| line.is_empty()).take(WATCHED_LINES).collect()
     }
 
-    /// Returns whether the lines around the input say that a turn is in progress.
-    pub fn shows_work(&self) -> bool {
+    /// Returns where the lines around the input say that a turn is in progress, if they do. The
+    /// input is one of `boxes`.
+    pub fn work_sign(&self, boxes: &[&InputBox]) -> Option<WorkSign> {
         let rows = self.filled_rows_upward();
         let lines_from_input = match self.cursor {
             Some(cursor) => rows.iter().filter(|row| **row >= cursor.row).count(),
-            None => MAX_FOOTER_LINES,
+            None => {
+                let is_input = |row: &usize| boxes.iter().any(|each| self.has_marker(*row, each));
+                let found = rows.iter().take(MAX_FOOTER_LINES + 1).position(is_input);
+                found.map_or(MAX_FOOTER_LINES, |index| index + 1)
+            }
         };
-        let mut watched = rows.iter().take(lines_from_input + STATUS_LINES);
-        watched.any(|row| WORK_INDICATORS.iter().any(|words| self.text(*row).contains(words)))
+        let says_work = |line: &str| WORK_INDICATORS.iter().any(|words| line.contains(words));
+        let lines: Vec<_> = rows.iter().map(|row| self.text(*row)).collect();
+        if lines.iter().take(lines_from_input).any(|line| says_work(line)) {
+            return Some(WorkSign::InFooter);
+        }
+        let above: Vec<_> = lines.into_iter().skip(lines_from_input).take(STATUS_LINES).collect();
+        let above = above.join("\n");
+        if says_work(&above) { Some(WorkSign::AboveInput(above)) } else { None }
     }
 
     /// Returns whether the agent's input box has the keyboard, and nothing is typed in it.

@@ -54,6 +54,15 @@ const WAKE_UP: &str = "AgentNotify: read";
 /// Submits a text while these screens show. Returns the keys that were sent, with `<` and `>`
 /// around each paste, and the outcome's code.
 fn submit(kind: RuntimeKind, text: &str, screens: &[&'static str]) -> (String, &'static str) {
+    submit_checked(kind, text, screens, &|| Ok(()))
+}
+
+fn submit_checked(
+    kind: RuntimeKind,
+    text: &str,
+    screens: &[&'static str],
+    check_conversation: ConversationCheck<'_>,
+) -> (String, &'static str) {
     let request = TypingRequest {
         terminal: Terminal {
             kind: TerminalKind::Tmux,
@@ -69,7 +78,7 @@ fn submit(kind: RuntimeKind, text: &str, screens: &[&'static str]) -> (String, &
     };
     let terminal = FakeTerminal { screens: screens.to_vec().into(), keys: RefCell::default() };
     // Passing `drop` as the wait function skips every delay.
-    let typist = Typist { request: &request, terminal: &terminal, wait: &drop };
+    let typist = Typist { request: &request, terminal: &terminal, check_conversation, wait: &drop };
     let outcome = match typist.submit() {
         Ok(()) => "ok",
         Err(WakeError::TerminalBusy(_)) => "busy",
@@ -83,14 +92,15 @@ fn submit(kind: RuntimeKind, text: &str, screens: &[&'static str]) -> (String, &
 fn enter_follows_only_text_that_stands_alone_at_the_prompt() {
     const WORKING: &str = "───\n❯ |\n───\n  esc to interrupt";
     for (screens, keys, outcome) in [
-        (&[EMPTY, TYPED, TYPED, EMPTY][..], "<a b >\r", "ok"),
+        (&[EMPTY, EMPTY, TYPED, TYPED, EMPTY][..], "<a b >\r", "ok"),
         (&[WORKING, EMPTY, EMPTY, TYPED, TYPED, DIALOG], "<a b >\r", "ok"),
         (&[WORKING], "", "busy"),
         (&[DIALOG], "", "busy"),
-        (&[EMPTY, DIALOG], "<a b >", "failed"),
-        (&[EMPTY, TYPED, DIALOG], "<a b >", "failed"),
-        (&[EMPTY, "───\n❯ my a b |\n───"], "<a b >", "failed"),
-        (&[EMPTY, TYPED], "<a b >\r\r\r", "failed"),
+        (&[EMPTY, DIALOG], "", "busy"),
+        (&[EMPTY, EMPTY, DIALOG], "<a b >", "failed"),
+        (&[EMPTY, EMPTY, TYPED, DIALOG], "<a b >", "failed"),
+        (&[EMPTY, EMPTY, "───\n❯ my a b |\n───"], "<a b >", "failed"),
+        (&[EMPTY, EMPTY, TYPED], "<a b >\r\r\r", "failed"),
     ] {
         assert_eq!(submit(ClaudeCode, "a b", screens), (keys.into(), outcome), "{screens:?}");
     }
@@ -110,6 +120,36 @@ fn a_reply_is_not_typed_into_the_conversation_that_replaced_its_own() {
     }
     let same = "  >_ OpenAI Codex (v0.177.3)\n› earlier\n\n› |Ask Codex to do anything";
     assert_eq!(submit(Codex, "yes", &[same]).0, "<yes >");
+}
+
+#[test]
+fn a_change_of_conversation_stops_the_paste_or_else_the_enter() {
+    for (passes, keys, outcome) in [(0, "", "offline"), (1, "<a b >", "failed")] {
+        let checks = std::cell::Cell::new(0);
+        let check = || {
+            let has_left = checks.replace(checks.get() + 1) >= passes;
+            if has_left { Err(WakeError::Offline("it has left".into())) } else { Ok(()) }
+        };
+        let screens = [EMPTY, EMPTY, TYPED, TYPED, EMPTY];
+        assert_eq!(submit_checked(ClaudeCode, "a b", &screens, &check), (keys.into(), outcome));
+    }
+    let same = "  >_ OpenAI Codex (v0.177.3)\n› earlier\n\n› |Ask Codex to do anything";
+    let cleared = "  >_ OpenAI Codex (v0.177.3)\n\n› yes |";
+    assert_eq!(submit(Codex, "yes", &[same, same, cleared]), ("<yes >".into(), "failed"));
+}
+
+#[test]
+fn a_message_that_quotes_a_status_is_told_from_a_status_that_counts_the_seconds() {
+    const FIRST: &str = "• Working (1s • esc to interrupt)\n\n› |Ask Codex to do anything";
+    const SECOND: &str = "• Working (2s • esc to interrupt)\n\n› |Ask Codex to do anything";
+    for text in ["yes", WAKE_UP] {
+        assert_eq!(submit(Codex, text, &[FIRST]).0, format!("<{text} >"));
+        let counting = [[FIRST; 20], [SECOND; 20]].concat();
+        assert_eq!(submit(Codex, text, &counting), (String::new(), "busy"));
+    }
+    let message = screen_without_cursor("● Press esc to interrupt\n───\n❯ \n───\n  ? for help");
+    let sign = message.work_sign(&[input_box(ClaudeCode)]);
+    assert!(matches!(sign, Some(WorkSign::AboveInput(_))), "{sign:?}");
 }
 
 #[test]

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use agentnotify_broker::{JumpTarget, Result};
+use agentnotify_broker::{CallerRole, JumpTarget, Result};
 use agentnotify_model::api::JumpRequest;
 use agentnotify_model::location::{Jump, TerminalLocation};
 use agentnotify_platform::tool::ToolError;
@@ -13,10 +13,10 @@ use super::{Desktop, JUMP_TIMEOUT};
 
 impl Desktop {
     /// Takes the user to the requested terminal, and returns how far the jump got.
-    pub async fn jump(&self, request: JumpRequest) -> Result<Jump> {
+    pub async fn jump(&self, request: JumpRequest, role: CallerRole) -> Result<Jump> {
         // The caller shows the outcome itself.
         let should_toast_failure = false;
-        self.jump_and_record(request, should_toast_failure).await
+        self.jump_and_record(request, role, should_toast_failure).await
     }
 
     /// Starts a jump to the terminal of notification `id`, for a toast or a menu. Those cannot show
@@ -34,7 +34,8 @@ impl Desktop {
         let desktop = self.clone();
         tokio::spawn(async move {
             let should_toast_failure = true;
-            if let Err(error) = desktop.jump_and_record(request, should_toast_failure).await {
+            let jump = desktop.jump_and_record(request, CallerRole::Operator, should_toast_failure);
+            if let Err(error) = jump.await {
                 tracing::warn!("could not jump: {error}");
             }
         });
@@ -43,6 +44,7 @@ impl Desktop {
     async fn jump_and_record(
         &self,
         request: JumpRequest,
+        role: CallerRole,
         should_toast_failure: bool,
     ) -> Result<Jump> {
         let (jump, notifications) = match self.broker.find_jump_target(request).await? {
@@ -51,7 +53,7 @@ impl Desktop {
             }
             Err(reason) => (Jump::failed(reason), Vec::new()),
         };
-        self.broker.record_jump(notifications, jump.clone(), should_toast_failure).await?;
+        self.broker.record_jump(notifications, jump.clone(), role, should_toast_failure).await?;
         Ok(jump)
     }
 

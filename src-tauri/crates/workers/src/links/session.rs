@@ -172,7 +172,9 @@ impl<'a> LinkSession<'a> {
                 Ok(())
             }
             Frame::Message(
-                reply @ (FromFarEnd::Found { call, .. } | FromFarEnd::Typed { call, .. }),
+                reply @ (FromFarEnd::Found { call, .. }
+                | FromFarEnd::Probed { call }
+                | FromFarEnd::Typed { call, .. }),
             ) => {
                 // The caller may have given up.
                 let _ = self.pending_calls.remove(&call)?.send(reply);

@@ -7,7 +7,6 @@
 use agentnotify_model::agent::{Activity, Agent, Effects, EventContext, Identity, OutdatedCards};
 use agentnotify_model::hook::{Event, MAX_LONG_HOLD_SECONDS, Wait, outcome_key};
 use agentnotify_model::question::QuestionDraft;
-use agentnotify_model::text::fits_in_chars;
 use agentnotify_model::turn::{LastMessage, TurnSummary};
 use agentnotify_model::{
     Draft, Notification, NotificationId, Question, Scope, SubmissionId, Timestamp,
@@ -136,7 +135,7 @@ impl<'a, 'db> ActivityUpdate<'a, 'db> {
             return Ok(());
         };
         let draft = MaskedDraft::new(draft);
-        let long_message = long_message(event);
+        let long_message = event.long_message().map(LastMessage::from_event_text);
         if let Some(earlier) =
             self.tx.active_with_key(&self.sender.namespace, draft.key.as_deref())?
             && (&earlier.title, &earlier.message) == (&draft.title, &draft.message)
@@ -206,16 +205,4 @@ pub(super) fn draft_question(wait: &Wait, card: &Draft) -> Option<QuestionDraft>
         withholds_prompt: wait.withholds_prompt,
         ..QuestionDraft::default()
     })
-}
-
-/// Returns the message with which a turn ended, if it is too long for its notification's `message`.
-fn long_message(event: &Event) -> Option<LastMessage> {
-    let (Event::TurnEnded { message: Some(text), .. } | Event::Failed { reason: text }) = event
-    else {
-        return None;
-    };
-    if fits_in_chars(text.trim(), LastMessage::MAX_SHORT_CHARS) {
-        return None;
-    }
-    Some(LastMessage::from_event_text(text))
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal, PipeReader, PipeWriter, Read, Write};
 use std::process::Command;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::Duration;
@@ -10,6 +10,10 @@ use std::time::Duration;
 /// How much of the output's end is kept. It is far more than is shown, so that a secret which spans
 /// several lines is still recognised.
 const MAX_KEPT_BYTES: usize = 16 << 10;
+/// The most bytes that a thread has read and not yet passed on.
+const BUFFER_BYTES: usize = 8 << 10;
+/// The most that a pipe is taken to hold, where the system does not say how much it holds.
+const ASSUMED_PIPE_BYTES: u64 = 64 << 10;
 /// How long to wait for more output after the command has ended. A process that it left running in
 /// the background can keep a pipe open for ever.
 const DRAIN_TIMEOUT: Duration = Duration::from_millis(200);
@@ -30,18 +34,21 @@ enum Stream {
 
 /// The pipes of a command, and the threads that copy them.
 pub struct Capture {
-    shared: Arc<Shared>,
+    /// The end of the output of both streams.
+    tail: Arc<Mutex<Vec<u8>>>,
     /// Each pipe, which is closed once its thread has ended.
-    pipes: Vec<(Weak<PipeReader>, Stream)>,
+    pipes: Vec<Weak<Pipe>>,
     /// Nothing is sent on this channel. It disconnects when the last thread has ended.
     ended: Receiver<()>,
 }
 
-#[derive(Default)]
-struct Shared {
-    tail: Mutex<Vec<u8>>,
-    /// How many threads are writing now, which can take long if the reader is slow.
-    writer_count: AtomicUsize,
+/// One pipe, and how far its thread has got.
+struct Pipe {
+    reader: PipeReader,
+    stream: Stream,
+    copied_bytes: AtomicU64,
+    /// Whether the thread is writing now, which can take long if our own reader is slow.
+    is_writing: AtomicBool,
 }
 
 impl Capture {
@@ -54,7 +61,7 @@ impl Capture {
             CaptureMode::Never => false,
         };
         let (running, ended) = mpsc::channel();
-        let mut capture = Self { shared: Arc::default(), pipes: Vec::new(), ended };
+        let mut capture = Self { tail: Arc::default(), pipes: Vec::new(), ended };
         if should_capture(io::stdout().is_terminal()) {
             let pipe = capture.open_pipe(Stream::Output, &running)?;
             // Two pipes would change the order of the lines in their common destination.
@@ -72,72 +79,105 @@ impl Capture {
 
     /// Waits until the ended command's output has been passed on, and returns its last part.
     pub fn drain(&self) -> String {
+        // Whatever enters a pipe from now on is a background process's, and may never end.
+        let mut ends = Vec::new();
+        for pipe in &self.pipes {
+            ends.push((pipe, pipe.upgrade().map_or(0, |pipe| pipe.max_received_bytes())));
+        }
+        let is_behind = |(pipe, end): &(&Weak<Pipe>, u64)| {
+            pipe.upgrade().is_some_and(|pipe| pipe.is_copying_before(*end))
+        };
         while self.ended.recv_timeout(DRAIN_TIMEOUT) == Err(RecvTimeoutError::Timeout)
-            && self.shared.writer_count.load(Ordering::SeqCst) > 0
+            && ends.iter().any(is_behind)
         {}
-        let tail = self.shared.tail.lock().unwrap_or_else(PoisonError::into_inner);
+        let tail = self.tail.lock().unwrap_or_else(PoisonError::into_inner);
         String::from_utf8_lossy(&tail).into_owned()
     }
 
     /// Leaves each pipe that is still open to a `cat`. Without a reader, the background process
     /// that holds the pipe would be killed by its next write.
     pub fn release(self) {
-        for (pipe, stream) in self.pipes {
-            let Some(Ok(pipe)) = pipe.upgrade().map(|pipe| pipe.try_clone()) else { continue };
+        for pipe in self.pipes.iter().filter_map(Weak::upgrade) {
+            let Ok(reader) = pipe.reader.try_clone() else { continue };
             let mut cat = Command::new("cat");
-            match stream {
+            match pipe.stream {
                 Stream::Output => cat.stdout(io::stdout()),
                 Stream::Error => cat.stdout(io::stderr()),
             };
             // Windows may have no `cat`. There the write only fails.
-            let _ = cat.stdin(pipe).stderr(std::process::Stdio::null()).spawn();
+            let _ = cat.stdin(reader).stderr(std::process::Stdio::null()).spawn();
         }
     }
 
     /// Opens a pipe, and starts the thread that copies it to `stream`.
     fn open_pipe(&mut self, stream: Stream, running: &Sender<()>) -> io::Result<PipeWriter> {
         let (reader, writer) = io::pipe()?;
-        let reader = Arc::new(reader);
-        self.pipes.push((Arc::downgrade(&reader), stream));
-        let shared = Arc::clone(&self.shared);
+        let pipe =
+            Arc::new(Pipe { reader, stream, copied_bytes: 0.into(), is_writing: false.into() });
+        self.pipes.push(Arc::downgrade(&pipe));
+        let tail = Arc::clone(&self.tail);
         let running = running.clone();
         std::thread::spawn(move || {
             // After a failure the pipe closes, so the command learns that its reader has gone.
-            let _ = shared.copy(&reader, stream);
-            drop(reader);
+            let _ = pipe.copy(&tail);
+            drop(pipe);
             drop(running);
         });
         Ok(writer)
     }
 }
 
-impl Shared {
-    fn copy(&self, mut pipe: &PipeReader, stream: Stream) -> io::Result<()> {
-        let mut buffer = [0; 8 << 10];
+impl Pipe {
+    fn copy(&self, tail: &Mutex<Vec<u8>>) -> io::Result<()> {
+        let mut buffer = [0; BUFFER_BYTES];
         loop {
-            let bytes = match pipe.read(&mut buffer) {
+            let bytes = match (&self.reader).read(&mut buffer) {
                 Ok(0) => return Ok(()),
                 Ok(count) => &buffer[..count],
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 Err(error) => return Err(error),
             };
-            self.writer_count.fetch_add(1, Ordering::SeqCst);
-            self.keep(bytes);
-            let written = match stream {
+            self.is_writing.store(true, Ordering::SeqCst);
+            keep(tail, bytes);
+            let written = match self.stream {
                 Stream::Output => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
                 Stream::Error => io::stderr().write_all(bytes),
             };
-            self.writer_count.fetch_sub(1, Ordering::SeqCst);
+            self.copied_bytes.fetch_add(bytes.len() as u64, Ordering::SeqCst);
+            self.is_writing.store(false, Ordering::SeqCst);
             written?;
         }
     }
 
-    fn keep(&self, bytes: &[u8]) {
-        let mut tail = self.tail.lock().unwrap_or_else(PoisonError::into_inner);
-        tail.extend(bytes);
-        let excess = tail.len().saturating_sub(MAX_KEPT_BYTES);
-        tail.drain(..excess);
+    /// Returns a count that is at least that of all the bytes which have entered the pipe.
+    fn max_received_bytes(&self) -> u64 {
+        // The pipe is measured first, so that bytes which move on meanwhile are still counted.
+        let unread = self.unread_bytes().unwrap_or(ASSUMED_PIPE_BYTES);
+        unread + BUFFER_BYTES as u64 + self.copied_bytes.load(Ordering::SeqCst)
     }
+
+    /// Returns whether the thread has more to pass on, and has not yet passed on `end` bytes.
+    fn is_copying_before(&self, end: u64) -> bool {
+        let has_more = self.unread_bytes().is_some_and(|count| count > 0)
+            || self.is_writing.load(Ordering::SeqCst);
+        has_more && self.copied_bytes.load(Ordering::SeqCst) < end
+    }
+
+    /// Returns how many bytes are in the pipe, if the system says.
+    fn unread_bytes(&self) -> Option<u64> {
+        #[cfg(unix)]
+        return rustix::io::ioctl_fionread(&self.reader).ok();
+        #[cfg(windows)]
+        None
+    }
+}
+
+/// Adds bytes to the kept end of the output.
+fn keep(tail: &Mutex<Vec<u8>>, bytes: &[u8]) {
+    let mut tail = tail.lock().unwrap_or_else(PoisonError::into_inner);
+    tail.extend(bytes);
+    let excess = tail.len().saturating_sub(MAX_KEPT_BYTES);
+    tail.drain(..excess);
 }
 
 /// Returns whether standard output and standard error are the same file, as after `2>&1`.

@@ -12,8 +12,8 @@ use agentnotify_model::{NotificationType, Timestamp};
 use agentnotify_platform::{non_blank_env, process};
 use serde_json::Value;
 
-use crate::protocol::failed_event;
 use crate::protocol::prompts::terminal_only_wait;
+use crate::protocol::{ConversationQuery, ShownConversation, failed_event};
 use crate::status_format::{self, AgentStatus, TimestampedStatus};
 
 /// How a session puts a request for permission to the user.
@@ -94,6 +94,18 @@ pub fn check_no_dialog(runtime: &Runtime) -> Result<(), PromptResult> {
             Err(PromptResult::NotSubmitted { reason })
         }
         _ => Ok(()),
+    }
+}
+
+/// Compares a conversation with the one that the status file names.
+pub fn shown_conversation(query: &ConversationQuery<'_>) -> ShownConversation {
+    let file = status_format::read_json(query.status_file).unwrap_or_default();
+    if file["sessionId"].as_str().is_some_and(|shown| shown != query.session) {
+        ShownConversation::Other
+    } else if file["status"] == "busy" {
+        ShownConversation::Unsettled
+    } else {
+        ShownConversation::Same
     }
 }
 

@@ -42,6 +42,9 @@ pub struct QueuedRecord {
     /// The sender's session, as the CLI describes it. An invalid value is ignored.
     #[schema(value_type = Option<Object>)]
     caller: Option<Value>,
+    /// The whole message with which a hook's turn ended, if the notification has only its start.
+    #[schema(rename = "lastMessage")]
+    last_message: Option<String>,
 }
 
 /// The notification that a record resolves. It needs one of the fields, and `id` wins over `key`.
