@@ -187,7 +187,7 @@ fn an_api_key_is_not_taken_for_being_signed_out() {
         ("out/.claude.json", json!({"customApiKeyResponses": {"rejected": ["made-up"]}})),
     ] {
         let name = path.split('/').next().unwrap();
-        home.write(format!(".claude-{name}/settings.json"), "{}");
+        home.write(format!(".claude-{name}/.claude.json"), "{}");
         home.write(format!(".claude-{path}"), content.to_string());
     }
     home.write(".claude/settings.json", "{}");

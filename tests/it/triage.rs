@@ -258,7 +258,7 @@ fn a_linked_server_lists_what_it_has_sent_and_its_jump_releases_a_withheld_promp
     laptop.cli(&["answer", question["id"].as_str().unwrap(), "--text", "Ada"]).text();
     assert_eq!(asking.finish(), "Ada\n");
     laptop.cli(&["resolve", &deploy]).text();
-    assert_eq!(status(&server), "1 update on this machine");
+    assert_eq!(status(&server), "nothing waiting, 1 update on this machine");
 
     // Codex's hook withholds its prompt while a list is open in which the user could answer.
     let inbox = Pane::with_tui(&laptop);

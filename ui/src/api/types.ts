@@ -18,6 +18,7 @@ export type AgentList = Complete<components["schemas"]["AgentList"]>;
 export type AgentRow = Complete<components["schemas"]["AgentRow"]>;
 export type AgentState = Complete<components["schemas"]["AgentState"]>;
 export type AgentView = Complete<components["schemas"]["AgentView"]>;
+export type AgentWork = Complete<components["schemas"]["AgentWork"]>;
 export type AllowRule = Complete<components["schemas"]["AllowRule"]>;
 export type Answer = Complete<components["schemas"]["Answer"]>;
 export type AnswerContent = Complete<components["schemas"]["AnswerContent"]>;
@@ -2191,38 +2192,23 @@ export interface components {
             hasMore?: boolean;
         };
         /** @description One line of the user's list of agents. */
-        AgentRow: {
-            /** @description The tool that is running, in plain words, such as `Editing src/cart.rs`. */
-            activity?: string | null;
+        AgentRow: components["schemas"]["AgentWork"] & {
             /** @description The agent that the line is about. */
             agentId: components["schemas"]["AgentId"];
             /** @description The git branch that it works on. */
             branch?: string | null;
             /** @description Whether its terminal is known, so that a jump can be tried. */
             canJump?: boolean;
-            /**
-             * Format: int32
-             * @description How full the model's context window is, from 0 to 100.
-             */
-            contextUsedPercent?: number | null;
-            /**
-             * Format: double
-             * @description What the session has cost so far in US dollars, by the coding agent's own estimate.
-             */
-            costUsd?: number | null;
             /** @description Its working folder. */
             cwd?: string | null;
             /** @description The machine that it runs on. Null for this machine. */
             host?: string | null;
             lastKnownState?: components["schemas"]["AgentState"] | null;
-            /** @description The model that it uses. */
-            model?: string | null;
             mute?: components["schemas"]["Mute"] | null;
             /** @description Its short name, which no other live agent has. It is accepted in place of its id. */
             name: string;
             /** @description The coding agent's name, such as `Claude Code`. */
             product: string;
-            progress?: components["schemas"]["Progress"] | null;
             /** @description The project that it works in. */
             project?: string | null;
             /** @description Its queued and failed replies, oldest first. Only the operator sees them. */
@@ -2231,17 +2217,8 @@ export interface components {
             replyAvailability?: components["schemas"]["ReplyAvailability"];
             /** @description When the state began. For a waiting agent, when its oldest wait began. */
             since: components["schemas"]["Timestamp"];
-            stalledSince?: components["schemas"]["Timestamp"] | null;
             /** @description What the agent is doing. */
             state: components["schemas"]["AgentState"];
-            /**
-             * Format: int32
-             * @description How many subagents are running. Absent if none is.
-             */
-            subagents?: number | null;
-            /** @description The start of the user's last prompt, up to 200 characters. */
-            task?: string | null;
-            turnStartedAt?: components["schemas"]["Timestamp"] | null;
         };
         /**
          * @description What an agent is doing. The user's list sorts agents in this order.
@@ -2249,27 +2226,15 @@ export interface components {
          */
         AgentState: "waiting" | "failed" | "unknown" | "working" | "finished" | "idle";
         /** @description A registered agent in full. */
-        AgentView: {
+        AgentView: components["schemas"]["AgentWork"] & {
             /** @description How many of its targets are active. */
             activeTargetCount: number;
-            /** @description The tool that is running, in plain words, such as `Editing src/cart.rs`. */
-            activity?: string | null;
             /** @description The agent's generated or chosen id. */
             agentId: components["schemas"]["AgentId"];
             /** @description Whether it belongs to a live session. */
             bindingKind: components["schemas"]["BindingKind"];
             /** @description The git branch that it works on. Null whenever `state` is null. */
             branch?: string | null;
-            /**
-             * Format: int32
-             * @description How full the model's context window is, from 0 to 100.
-             */
-            contextUsedPercent?: number | null;
-            /**
-             * Format: double
-             * @description What the session has cost so far in US dollars, by the coding agent's own estimate.
-             */
-            costUsd?: number | null;
             /** @description The machine that it runs on. Null for this machine. */
             host?: string | null;
             /** @description Whether it is the agent of the session that made this request. */
@@ -2285,8 +2250,6 @@ export interface components {
             matchesCurrentRuntime: boolean;
             /** @description Whether it is current, and has the same terminal as the request. */
             matchesCurrentTerminal: boolean;
-            /** @description The model that it uses. */
-            model?: string | null;
             /** @description Its short name, which no other live agent has. It is accepted in place of its id. */
             name?: string | null;
             /** @description Whether it can be woken, through an active target or through its plugin. */
@@ -2296,7 +2259,6 @@ export interface components {
             offlineTargetCount: number;
             /** @description That coding agent's name, such as `Claude Code`. Null if `runtimeKind` is `unknown`. */
             product?: string | null;
-            progress?: components["schemas"]["Progress"] | null;
             /** @description The project that it works in. Null whenever `state` is null. */
             project?: string | null;
             /** @description The coding agent that runs its session. */
@@ -2308,10 +2270,35 @@ export interface components {
             runtimePid?: number | null;
             /** @description The coding agent's own id for the session. */
             runtimeSessionId?: string | null;
-            stalledSince?: components["schemas"]["Timestamp"] | null;
             state?: components["schemas"]["AgentState"] | null;
             /** @description `offline` once its session has ended. */
             status: components["schemas"]["Liveness"];
+            /** @description Its terminal, such as `tmux:%3`. */
+            terminalIdentity?: string | null;
+            /**
+             * @description Whether wake-ups have stopped, because it was woken too often without a prompt from the
+             *     user.
+             */
+            wakeUpsPaused?: boolean;
+        };
+        /** @description What an agent works on, and how far it has come. A field that it does not report is absent. */
+        AgentWork: {
+            /** @description The tool that is running, in plain words, such as `Editing src/cart.rs`. */
+            activity?: string | null;
+            /**
+             * Format: int32
+             * @description How full the model's context window is, from 0 to 100.
+             */
+            contextUsedPercent?: number | null;
+            /**
+             * Format: double
+             * @description What the session has cost so far in US dollars, by the coding agent's own estimate.
+             */
+            costUsd?: number | null;
+            /** @description The model that it uses. */
+            model?: string | null;
+            progress?: components["schemas"]["Progress"] | null;
+            stalledSince?: components["schemas"]["Timestamp"] | null;
             /**
              * Format: int32
              * @description How many subagents are running. Absent if none is.
@@ -2319,14 +2306,7 @@ export interface components {
             subagents?: number | null;
             /** @description The start of the user's last prompt, up to 200 characters. */
             task?: string | null;
-            /** @description Its terminal, such as `tmux:%3`. */
-            terminalIdentity?: string | null;
             turnStartedAt?: components["schemas"]["Timestamp"] | null;
-            /**
-             * @description Whether wake-ups have stopped, because it was woken too often without a prompt from the
-             *     user.
-             */
-            wakeUpsPaused?: boolean;
         };
         /** @description A rule for a coding agent's own settings. */
         AllowRule: {
@@ -4222,6 +4202,8 @@ export interface components {
             /** @description Whether to keep the reply until the quota that ended the agent's turn resets. */
             afterQuotaReset?: boolean;
             replyId?: components["schemas"]["ReplyId"] | null;
+            /** @description Where the user wrote it, such as `cli`: 1 to 64 letters, digits, `_` or `-`. */
+            source?: string | null;
             /** @description The message, of at most 10,000 characters. */
             text: string;
         };
@@ -5168,7 +5150,7 @@ export interface components {
              * @description The median length of those waits, in milliseconds.
              */
             medianMs: number;
-            /** @description `terminal`, `reply`, or an answer's `source`, such as `toast` or `telegram`. */
+            /** @description `terminal`, or an answer's or a reply's `source`, such as `toast` or `telegram`. */
             source: string;
         };
         /** @description The reason why an attempt did not wake an agent. */
