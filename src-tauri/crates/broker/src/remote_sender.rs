@@ -191,7 +191,8 @@ impl RemoteSender {
             detail: "Its own machine selected its pane.".to_owned(),
         };
         let should_toast_failure = false;
-        self.broker.record_jump(ids, jump, should_toast_failure).await
+        // A linked machine has no operator, and may close its own notifications anyway.
+        self.broker.record_jump(ids, jump, CallerRole::Operator, should_toast_failure).await
     }
 
     /// Returns the sender's active notification with this key, or else its most recent one.
