@@ -3874,6 +3874,8 @@ export interface components {
             host?: string | null;
             /** @description The sender's id for the record, by which the broker applies it only once. */
             id: string;
+            /** @description The whole message with which a hook's turn ended, if the notification has only its start. */
+            lastMessage?: string | null;
             notification?: components["schemas"]["Draft"] | null;
             resolve?: components["schemas"]["ResolveTarget"] | null;
             scope?: components["schemas"]["Scope"] | null;
