@@ -1,7 +1,8 @@
 //! Tests what is particular to the real Copilot CLI: subagents, autopilot and print mode.
 
 use agentnotify_tests::agents::{AgentKind, CodingAgent, DONE};
-use agentnotify_tests::{Api, Home, RunCommand, assert_contains, wait_until};
+use agentnotify_tests::{Api, Home, RunCommand, assert_contains, wait_for, wait_until};
+use serde_json::json;
 
 use crate::real_agents::connected_agent;
 
@@ -16,6 +17,8 @@ fn its_state_is_right_with_subagents_autopilot_and_print_mode() {
     agent.start();
     a_subagents_prompt_outlasts_the_turn_that_started_it(&agent, &api);
     a_subagent_that_fails_is_no_failure_of_the_turn(&agent, &api);
+    each_of_two_questions_has_its_own_card(&agent, &api);
+    each_of_parallel_requests_has_its_own_card(&agent, &api);
     a_tool_that_fails_is_reported(&home, &agent);
     agent.quit();
     autopilot_finishes_once_in_a_resumed_session(&agent.new_session(), &api);
@@ -69,6 +72,53 @@ fn a_tool_that_fails_is_reported(home: &Home, agent: &CodingAgent<'_>) {
     api.wait_for_overview("finished | Copilot CLI used a tool");
     assert_contains(agent.tool_results().last().unwrap(), "does not exist");
     home.write(SETTINGS, original_settings);
+}
+
+/// Returns the messages of the cards that wait, each followed by its cautions, in sorted order.
+fn waiting_cards(api: &Api) -> Vec<String> {
+    let mut cards = Vec::new();
+    for card in api.get("/v1/overview")["waiting"].as_array().unwrap() {
+        let cautions = card["cautions"].as_array().into_iter().flatten();
+        let words = [&card["message"]].into_iter().chain(cautions);
+        cards.push(words.map(|word| word.as_str().unwrap()).collect::<Vec<_>>().join(" | "));
+    }
+    cards.sort();
+    cards
+}
+
+fn each_of_two_questions_has_its_own_card(agent: &CodingAgent<'_>, api: &Api) {
+    let schema = json!({"properties": {"x": {"type": "string", "enum": ["A", "B"]}}});
+    let calls =
+        ["First?", "Second?"].map(|text| json!({"message": text, "requestedSchema": schema}));
+    agent.send_prompt(&format!("%tool ask_user {}", json!(calls)));
+    wait_until("both cards", || waiting_cards(api).len() == 2);
+    let cards = waiting_cards(api);
+    assert!(cards[0].starts_with("First?") && cards[1].ends_with("Second?"), "{cards:?}");
+    agent.wait_for_text("Copilot needs information");
+    agent.press("Enter");
+    agent.wait_for_text("Asked user");
+    // Announcements of the same millisecond share their text, and then both cards stay.
+    let left = if cards[0] == cards[1] { &cards[..] } else { &cards[1..] };
+    wait_until("the open question's card", || waiting_cards(api) == left);
+    agent.press("Enter");
+    api.wait_for_overview(FINISHED);
+}
+
+fn each_of_parallel_requests_has_its_own_card(agent: &CodingAgent<'_>, api: &Api) {
+    agent.send_prompt("%run touch one ;; rm -rf two");
+    let mut open = vec!["rm -rf two | deletes_recursively", "touch one"];
+    while !open.is_empty() {
+        wait_until("a card for each open request", || waiting_cards(api) == open);
+        // Copilot shows the requests in no fixed order.
+        let is_shown = |card: &&str| {
+            let command = card.split(" | ").next().unwrap();
+            agent.screen().contains(&format!("│ {command}"))
+        };
+        let shown = wait_for("the next dialog", || open.iter().position(is_shown));
+        agent.press("Enter");
+        open.remove(shown);
+    }
+    api.wait_for_overview(FINISHED);
 }
 
 fn autopilot_finishes_once_in_a_resumed_session(agent: &CodingAgent<'_>, api: &Api) {

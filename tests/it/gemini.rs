@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use agentnotify_tests::agents::{AgentKind, CodingAgent, DONE};
-use agentnotify_tests::{Api, Home, wait_until};
+use agentnotify_tests::{Api, Home, assert_contains, wait_until};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -75,11 +75,15 @@ fn the_commands_of_one_reply_wait_on_one_card() {
     let api = home.api();
     let agent = connected_agent(&home, AgentKind::Gemini);
     agent.start();
-    agent.send_prompt("%run touch first ;; touch second");
+    agent.send_prompt("%run touch first; rm -rf a ;; touch second ../out");
     agent.wait_for_text("1 of 2");
     api.wait_for_overview(WAITING);
     let message = api.get("/v1/notifications")[0]["message"].to_string();
     assert!(message.contains("touch first") && message.contains("touch second"), "{message}");
+    let cautions = api.get("/v1/notifications")[0]["cautions"].to_string();
+    assert_contains(&cautions, "deletes_recursively");
+    assert_contains(&cautions, "writes_outside_project");
+    assert_contains(&home.cli(&["inbox", "list"]).stdout, "Deletes recursively");
 
     // No command runs until the last is approved.
     agent.press("Enter");
@@ -91,7 +95,8 @@ fn the_commands_of_one_reply_wait_on_one_card() {
 }
 
 #[test]
-fn the_dialog_about_an_exhausted_quota_shows_as_a_possible_wait() {
+fn the_dialog_about_an_exhausted_quota_is_a_wait_in_a_subagent_too() {
+    const DIALOG: &str = "waiting | Gemini CLI shows a dialog";
     const MAYBE_WAITING: &str = "waiting | Gemini CLI may be waiting";
     let home = Home::default();
     let _daemon = home.start_daemon();
@@ -99,14 +104,21 @@ fn the_dialog_about_an_exhausted_quota_shows_as_a_possible_wait() {
     let agent = connected_agent(&home, AgentKind::Gemini);
     agent.start();
     agent.send_prompt("%fail 429");
-    agent.wait_for_text("Usage limit reached");
-    backdate_last_request(&home);
-    api.wait_for_overview(MAYBE_WAITING);
+    api.wait_for_overview(DIALOG);
+    let message = api.get("/v1/notifications")[0]["message"].to_string();
+    assert_contains(&message, "Usage limit reached");
     agent.press("Down");
     agent.press("Enter");
     api.wait_for_overview("failed | Gemini CLI failed");
 
-    // A model that is only slow looks the same, until it replies.
+    // The turn goes on after its subagent has been stopped.
+    agent.send_prompt(r#"%tool invoke_agent {"agent_name":"generalist","prompt":"\n%fail 429"}"#);
+    api.wait_for_overview(DIALOG);
+    agent.press("Down");
+    agent.press("Enter");
+    api.wait_for_overview(&format!("finished | {FINISHED}"));
+
+    // Without a dialog on the screen, a long silence is a possible wait, until the model replies.
     agent.send_prompt("%slow");
     agent.wait_for_slow_request();
     backdate_last_request(&home);
@@ -132,6 +144,7 @@ fn backdate_last_request(home: &Home) {
 
 /// Returns the file in which Gemini CLI records the test's only chat.
 fn chat_path(home: &Home) -> PathBuf {
-    let mut chats = fs::read_dir(home.path().join(".gemini/tmp/webshop/chats")).unwrap();
-    chats.next().unwrap().unwrap().path()
+    let entries = fs::read_dir(home.path().join(".gemini/tmp/webshop/chats")).unwrap();
+    // The chats of subagents are in a folder.
+    entries.map(|entry| entry.unwrap().path()).find(|path| path.is_file()).unwrap()
 }

@@ -8,7 +8,7 @@
 use std::fs;
 
 use agentnotify_tests::agents::{AgentKind, CodingAgent, DONE, QUESTION};
-use agentnotify_tests::{Api, Home, RunCommand, SshServer, assert_contains, wait_until};
+use agentnotify_tests::{Api, Home, Process, RunCommand, SshServer, assert_contains, wait_until};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
@@ -134,11 +134,12 @@ fn its_prompt_and_its_card_show_together_and_either_answers() {
     drop(daemon);
     agent.send_prompt("%run touch allowed");
     agent.wait_for_approval_prompt();
-    let _daemon = home.start_daemon();
+    let daemon = home.start_daemon();
     answer_pending(&home, &["allow"]);
     agent.wait_for_no_text("Would you like to run");
     wait_until("the command", || exists("allowed"));
     api.wait_for_overview(FINISHED);
+    let _daemon = no_prompt_of_an_outage_outlasts_the_next_turn(&agent, daemon);
 
     // Answer a question on the card.
     agent.enter_plan_mode();
@@ -155,6 +156,56 @@ fn its_prompt_and_its_card_show_together_and_either_answers() {
     agent.press("Down");
     agent.press("Enter");
     api.wait_for_overview("finished, idle | Codex finished");
+}
+
+/// Has Codex ask while no broker runs, and settles that in its terminal before or after a broker
+/// returns. Returns the last broker.
+fn no_prompt_of_an_outage_outlasts_the_next_turn(
+    agent: &CodingAgent<'_>,
+    mut daemon: Process,
+) -> Process {
+    let home = agent.home();
+    let api = home.api();
+    for (is_allowed, returns_after) in [
+        (false, "asking"),
+        (false, "answering"),
+        (false, "prompting"),
+        (true, "asking"),
+        (true, "answering"),
+        (true, "prompting"),
+    ] {
+        drop(daemon);
+        let start_after =
+            |step| if step == returns_after { Some(home.start_daemon()) } else { None };
+        let name = format!("{returns_after}-{is_allowed}");
+        let command = format!("touch {name}");
+        agent.send_prompt(&format!("%run {command}"));
+        agent.wait_for_approval_prompt();
+        let mut returned = start_after("asking");
+        if returned.is_some() {
+            wait_until("its card", || api.get("/v1/overview")["waiting"][0]["message"] == command);
+        }
+
+        if is_allowed {
+            agent.approve_in_terminal();
+            wait_until("the command", || agent.project().join(&name).exists());
+        } else {
+            agent.deny_in_terminal();
+        }
+        agent.wait_for_no_text("esc to interrupt");
+        returned = returned.or_else(|| start_after("answering"));
+        if returned.is_some() {
+            api.wait_for_overview(if is_allowed { FINISHED } else { "idle |" });
+        }
+
+        agent.send_prompt("%slow");
+        agent.wait_for_slow_request();
+        daemon = returned.or_else(|| start_after("prompting")).unwrap();
+        api.wait_for_overview("working |");
+        agent.release_slow_replies();
+        api.wait_for_overview(FINISHED);
+    }
+    daemon
 }
 
 #[test]
@@ -424,7 +475,7 @@ fn nothing_waits_where_nobody_has_to_answer() {
 #[test]
 fn a_turn_is_finished_once_and_only_when_all_of_it_is() {
     let home = Home::default();
-    let _daemon = home.start_daemon();
+    let daemon = home.start_daemon();
     let api = home.api();
     let agent = connected_agent(&home, AgentKind::Codex);
     let finishes_with = |message: &str| {
@@ -433,6 +484,8 @@ fn a_turn_is_finished_once_and_only_when_all_of_it_is() {
         });
     };
     agent.start();
+
+    let _daemon = no_prompt_of_an_outage_outlasts_the_next_turn(&agent, daemon);
 
     // A review runs no Stop hook.
     agent.send_prompt("/review %say Nothing is wrong.");

@@ -9,12 +9,12 @@
 //! | `%ask` | asks [`QUESTION`]: Postgres or SQLite. Codex must be in plan mode |
 //! | `%plan` | proposes [`PLAN`]. Claude Code or Codex, in plan mode |
 //! | `%subagents N PROMPT` | gives the prompt to N background subagents. Not Gemini CLI |
-//! | `%tool NAME JSON` | calls any tool with that input. Not Gemini CLI |
+//! | `%tool NAME JSON` | calls any tool with that input. Copilot CLI takes a list of inputs |
 //! | `%fail STATUS` | fails with that HTTP status. On 429 Gemini CLI opens a dialog |
 //! | `%slow` | replies only after [`CodingAgent::release_slow_replies`] |
 //!
-//! After a tool's result, the model ends the turn with [`DONE`]. For Codex and Gemini CLI, `%run`
-//! takes several commands separated by ` ;; `, and runs them at once.
+//! After a tool's result, the model ends the turn with [`DONE`]. `%run` takes several commands
+//! separated by ` ;; `, and runs them at once.
 
 mod kind;
 mod limits;

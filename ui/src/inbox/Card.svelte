@@ -1,6 +1,7 @@
 <!-- One notification in the list: a card if it needs the user, and otherwise a compact row. -->
 <script lang="ts">
   import { untrack } from "svelte";
+  import type { Notification } from "../api/types";
   import Button from "../controls/Button.svelte";
   import Icon from "../controls/Icon.svelte";
   import { getRenderer } from "../markdown/library.svelte";
@@ -11,6 +12,7 @@
   import { formatAge, projectLabel, markInvisible, formatTime } from "../text/text";
   import Answers from "./Answers.svelte";
   import CardReply from "./CardReply.svelte";
+  import Cautions from "./Cautions.svelte";
   import Hint from "./Hint.svelte";
   import type { Inbox } from "./inbox.svelte";
   import { typeAppearance } from "./appearance";
@@ -47,6 +49,12 @@
   // The message of a hook's permission request is the command to approve, so it is set as code.
   const isCommand = $derived(
     notification.scope === "hook" && notification.type === "permission_required",
+  );
+  /** The cautions to show here. A question shows its own, beside its answers. */
+  const cautions = $derived(
+    isWaiting && !question && !isFolded
+      ? ((notification as Partial<Notification>).cautions ?? [])
+      : [],
   );
   const { agentName, task } = $derived(notification);
   const project = $derived(projectLabel(notification));
@@ -135,6 +143,7 @@
   {#if message && !hasBody && !isOriginLeftOut}<p dir="auto" class={{ code: isCommand }}>
       {message}
     </p>{/if}
+  {#if cautions.length > 0}<div class="cautions"><Cautions {cautions} /></div>{/if}
   {#if !question && !isFolded}<Hint {row} />{/if}
   <div class={["foot", hasBody && "above-body", shownTurn && !question && "above-turn"]}>
     <span class="origin ellipsis" title={notification.cwd}>
@@ -291,6 +300,10 @@
     justify-content: space-between;
     gap: var(--space-2);
     margin-top: 6px;
+  }
+  .cautions {
+    grid-column: 2 / -1;
+    margin: 6px 0 2px;
   }
   .reach {
     display: flex;

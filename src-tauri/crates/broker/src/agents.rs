@@ -105,6 +105,7 @@ impl Broker {
             processes: identity.processes().collect(),
             status_file: status_file.map(|path| (identity.runtime.kind, path)),
             prompts,
+            screen: agent.watched_screen(),
         }))
     }
 

@@ -16,7 +16,7 @@ use std::thread;
 use std::time::Duration;
 
 use agentnotify_model::agent::ProjectInfo;
-use agentnotify_model::hook::{Event, Report, Wait};
+use agentnotify_model::hook::{Event, Report, Snapshot, Wait};
 use agentnotify_model::question::{Caution, ProposedAction};
 use tokio::sync::{Semaphore, oneshot};
 
@@ -31,15 +31,31 @@ const TIMEOUT: Duration = Duration::from_secs(2);
 /// Limits the threads that parse, because one that has missed its deadline cannot be stopped.
 static PARSER_THREADS: Semaphore = Semaphore::const_new(4);
 
-/// Sets the cautions of the question that a report asks, in place of any that it came with.
+/// Sets the cautions of the waits in a report, in place of any that its question came with.
 pub(crate) async fn add_to_report(report: &mut Report) {
-    let Event::Waiting(wait) = &mut report.event else { return };
-    let action = wait.action.take().or_else(|| action_from_older_hook(wait));
-    let Some(question) = &mut wait.question else { return };
-    question.cautions = match action {
-        Some(action) => find(action, &report.project_info).await,
+    if let Some(catch_up) = &mut report.catch_up {
+        add_to_snapshot(&mut catch_up.snapshot).await;
+    }
+    if let Event::Waiting(wait) = &mut report.event {
+        add_to_wait(wait, &report.project_info).await;
+    }
+}
+
+/// Sets the cautions of the waits that are open in a snapshot.
+pub(crate) async fn add_to_snapshot(Snapshot { state, .. }: &mut Snapshot) {
+    for prompt in &mut state.prompts {
+        add_to_wait(&mut prompt.wait, &state.activity.project_info).await;
+    }
+}
+
+async fn add_to_wait(wait: &mut Wait, project: &ProjectInfo) {
+    wait.cautions = match wait.action.take().or_else(|| action_from_older_hook(wait)) {
+        Some(action) => find(action, project).await,
         None => Vec::new(),
     };
+    if let Some(question) = &mut wait.question {
+        question.cautions.clone_from(&wait.cautions);
+    }
 }
 
 /// Returns the action of a wait from a machine that runs version 0.1.0, whose hooks describe none.

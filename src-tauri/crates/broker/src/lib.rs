@@ -107,6 +107,8 @@ struct BrokerState {
     links: remote::links::LinkStatuses,
     /// Which machines without a link can still report.
     contacts: remote::reach::Contacts,
+    /// How far the other machines' clocks are from the broker's.
+    sender_clocks: remote::clocks::SenderClocks,
     waits: waits::WaitMemory,
 }
 
@@ -209,6 +211,7 @@ impl Broker {
             decision_buffer: DecisionBuffer::default(),
             links: remote::links::LinkStatuses::default(),
             contacts: remote::reach::Contacts::default(),
+            sender_clocks: remote::clocks::SenderClocks::default(),
             waits: waits::WaitMemory::default(),
         })))
     }

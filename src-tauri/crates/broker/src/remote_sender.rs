@@ -70,6 +70,17 @@ impl RemoteSender {
     /// Checks and applies the report of a hook on the sender's machine.
     pub async fn handle_report(&self, mut report: Report) -> Result<Receipt> {
         report.check()?;
+        let clocks = &self.broker.0.sender_clocks;
+        let now = self.broker.now();
+        // The end of a session counts however late it comes.
+        let sent_at = report.sent_at.filter(|_| report.event != Event::Ended);
+        let is_resent = report.is_resent;
+        if let (Some(sent_at), Some(deadline), false) = (sent_at, report.deadline, is_resent) {
+            report.deadline = clocks.convert_deadline(&self.remote, sent_at, deadline, now);
+            if report.deadline.is_none() {
+                return Ok(Receipt { ignored_at: Some(now), ..Receipt::default() });
+            }
+        }
         if let Some(catch_up) = &mut report.catch_up {
             self.tag_snapshot(&mut catch_up.snapshot);
         }
@@ -80,7 +91,11 @@ impl RemoteSender {
             status_file: if self.remote.link().is_some() { report.status_file } else { None },
             ..report
         };
-        self.broker.apply_report(report).await
+        let receipt = self.broker.apply_report(report).await?;
+        if let Some(sent_at) = sent_at.filter(|_| is_resent && receipt.ignored_at.is_none()) {
+            clocks.record(&self.remote, sent_at, now);
+        }
+        Ok(receipt)
     }
 
     /// Checks and records the usage of one of the sender's sessions.
@@ -107,7 +122,7 @@ impl RemoteSender {
     }
 
     /// Applies the records that the sender had queued. `sender_now` is the present time by the
-    /// sender's clock, from which its lag is computed.
+    /// sender's clock, from which its lag or lead is computed.
     pub async fn replay(
         &self,
         records: Vec<Record>,
@@ -122,7 +137,10 @@ impl RemoteSender {
         source: Source,
         sender_now: Option<Timestamp>,
     ) -> Result<ReplayReport> {
+        // By a fast clock, an old record would pass for newer than what has happened since.
+        let lead = sender_now.map(|time| time.since(self.broker.now())).unwrap_or_default();
         for record in &mut records {
+            record.time = record.time - lead;
             record.location = self.tag_location(record.location.take());
             record.caller = record.caller.take().map(|caller| self.tag_identity(caller));
             if self.remote.is_anonymous() {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use agentnotify_model::Scope;
 use agentnotify_model::agent::{Agent, AgentId, Identity};
 use agentnotify_model::location::TerminalLocation;
+use agentnotify_model::question::Caution;
 use agentnotify_model::remote::{KeyNamespace, RemoteId};
 use agentnotify_model::turn::TurnSummary;
 use agentnotify_platform::host_name;
@@ -34,6 +35,8 @@ pub(crate) struct Sender {
     pub task: Option<String>,
     /// The turn whose end the notification reports.
     pub turn: Option<TurnSummary>,
+    /// The cautions of the request for permission that the notification shows.
+    pub cautions: Vec<Caution>,
     /// The git branch on which that agent works.
     pub branch: Option<String>,
     /// The terminal to which a jump leads.
@@ -52,6 +55,7 @@ pub(crate) fn sender_for_agent(agent: &Agent, scope: Scope) -> Sender {
         agent_name: agent.name.clone(),
         task: agent.activity.as_ref().and_then(|activity| activity.task.clone()),
         turn: None,
+        cautions: Vec::new(),
         branch,
         location,
     }

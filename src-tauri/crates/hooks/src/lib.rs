@@ -19,6 +19,8 @@ pub mod approval;
 pub mod conversation;
 // Reads what a payload shows for the agent's row, such as its task.
 pub mod details;
+// Detects the dialogs that only an agent's screen shows.
+pub mod dialog;
 pub mod install;
 // Reads the JSON that an agent passes to a hook.
 pub mod payload;

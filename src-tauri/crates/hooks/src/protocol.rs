@@ -4,6 +4,8 @@
 //! [`Protocol`] reduces that payload to an [`Event`], and turns the user's answers into the reply
 //! that the agent expects. The protocols themselves are in [`crate::agents`].
 
+// Reads an agent's command line.
+pub(crate) mod arguments;
 // Recognises an agent's process.
 pub(crate) mod program;
 // Converts agents' prompts into the questions that the user is asked.

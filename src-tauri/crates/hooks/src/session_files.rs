@@ -268,7 +268,7 @@ impl SessionFile {
         for approval in detect_approvals(&state) {
             state.apply_observation(&approval, now(), now());
         }
-        let observation = last_observation(&state).map(|Observation { event, at }| (event, at));
+        let observation = last_observation(&mut state).map(|Observation { event, at }| (event, at));
         Some(Snapshot::new(state, observation, now()))
     }
 
@@ -329,11 +329,17 @@ fn detect_approvals(state: &SessionState) -> Vec<Event> {
 }
 
 /// Returns the last change that the agent's status file shows, unless it is too recent to trust.
-fn last_observation(state: &SessionState) -> Option<Observation> {
+/// The prompts that the file shows to have been answered before that change are ended here.
+fn last_observation(state: &mut SessionState) -> Option<Observation> {
     let path = Path::new(state.activity.status_file.as_ref()?);
     let mut file = StatusFile::new(state.caller.runtime.kind, path)?;
     file.refresh();
     let observation = file.pop_settled()?;
+    while let Some(Observation { event, at }) = file.pop_settled() {
+        if matches!(event, Event::Unblocked { call: Some(_) }) {
+            state.apply_observation(&event, at, now());
+        }
+    }
     let is_settled = state.ending.is_some() || now().since(observation.at) >= SETTLE_DELAY;
     if is_settled { Some(observation) } else { None }
 }

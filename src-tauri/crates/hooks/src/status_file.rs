@@ -31,6 +31,8 @@ use crate::status_format::{
 pub const SETTLE_DELAY: Duration = Duration::from_millis(300);
 /// How long a prompt is held back, so that a hook can report it first, together with its answers.
 const PROMPT_DELAY: Duration = Duration::from_millis(1200);
+/// How often the chats of subagents are read, since no write to them is announced.
+const SUBAGENT_POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// The most changes that are kept until they are taken. The oldest are dropped first.
 const MAX_PENDING: usize = 64;
 
@@ -61,6 +63,16 @@ pub struct StatusFile {
     silence_wait_at: Option<Timestamp>,
     /// When the present silence began.
     silent_since: Option<Timestamp>,
+    /// Present while subagents are at work, whose chats then decide what the silence means.
+    delegation: Option<Delegation>,
+}
+
+/// The work that a chat has handed to subagents.
+#[derive(Clone, Copy)]
+struct Delegation {
+    began_at: Timestamp,
+    /// When their oldest unanswered request was made, as of the last read.
+    request_at: Option<Timestamp>,
 }
 
 /// A change that becomes pending at a later time.
@@ -83,6 +95,7 @@ impl StatusFile {
             silence: None,
             silence_wait_at: None,
             silent_since: None,
+            delegation: None,
         })
     }
 
@@ -136,6 +149,7 @@ impl StatusFile {
                 if is_first_read {
                     self.note_unseen_rewind();
                 }
+                self.follow_subagents(now);
             }
         }
     }
@@ -150,6 +164,11 @@ impl StatusFile {
     pub fn time_until_next_change(&self) -> Option<Duration> {
         if !self.pending.is_empty() {
             return Some(SETTLE_DELAY);
+        }
+        if self.delegation.is_some() {
+            let is_due = |change: &ScheduledChange| change.due_at <= agentnotify_platform::now();
+            let is_due = self.silence.as_ref().is_some_and(is_due);
+            return Some(if is_due { SETTLE_DELAY } else { SUBAGENT_POLL_INTERVAL });
         }
         let due_at = self.silence.as_ref()?.due_at;
         Some(due_at.since(agentnotify_platform::now()).max(SETTLE_DELAY))
@@ -253,6 +272,10 @@ impl StatusFile {
         self.silence = None;
         self.silence_wait_at = None;
         self.silent_since = Some(at);
+        self.delegation = match silence {
+            Silence::Delegated => Some(Delegation { began_at: at, request_at: None }),
+            _ => None,
+        };
 
         let Silence::Means(event, length) = silence else { return };
         let due_at = at + length;
@@ -263,6 +286,24 @@ impl StatusFile {
             self.silence_wait_at = Some(due_at);
         }
         self.silence = Some(ScheduledChange { observation, due_at });
+    }
+
+    /// Makes the silence that of the subagents' oldest unanswered request, while any are at work.
+    fn follow_subagents(&mut self, now: Timestamp) {
+        let StatusFormat::Chat { silence_after_prompt, subagent_request, .. } = self.format else {
+            return;
+        };
+        let Some(delegation) = self.delegation else { return };
+        let request_at = subagent_request(&self.path, delegation.began_at);
+        if request_at == delegation.request_at {
+            return;
+        }
+        self.begin_silence(Silence::Harmless, now);
+        if let Some(at) = request_at {
+            self.begin_silence(silence_after_prompt(), at);
+        }
+        self.silent_since = Some(delegation.began_at);
+        self.delegation = Some(Delegation { request_at, ..delegation });
     }
 
     /// Allows for a turn that was removed from the log before the first read. If the log ends

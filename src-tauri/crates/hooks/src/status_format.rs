@@ -38,6 +38,9 @@ pub enum StatusFormat {
         silence_after: fn(&Value) -> Option<Silence>,
         /// Returns what it means if no line follows a prompt from the user.
         silence_after_prompt: fn() -> Silence,
+        /// Returns when the oldest unanswered request of a subagent was made, given the chat's path
+        /// and the time of its [`Silence::Delegated`].
+        subagent_request: fn(&Path, Timestamp) -> Option<Timestamp>,
     },
 }
 
@@ -48,6 +51,8 @@ pub enum Silence {
     Means(Event, Duration),
     /// The silence means nothing, and the line has ended any earlier silence.
     Harmless,
+    /// Subagents are at work, and only a silence in their own chats means anything.
+    Delegated,
 }
 
 /// What an agent is doing, according to a [`StatusFormat::State`] file.

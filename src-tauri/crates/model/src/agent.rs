@@ -17,6 +17,7 @@ mod revision;
 mod runtime_kind;
 mod session_end;
 mod view;
+mod watched_screen;
 
 use std::time::Duration;
 
@@ -33,6 +34,7 @@ pub use runtime_kind::RuntimeKind;
 use serde::{Deserialize, Serialize};
 pub use session_end::SessionEnd;
 pub use view::*;
+pub use watched_screen::{DIALOG_CALL, ExpectedChange, WatchedScreen};
 
 use crate::Timestamp;
 pub use crate::agent_id::AgentId;
@@ -95,6 +97,9 @@ pub struct WatchSpec {
     pub status_file: Option<(RuntimeKind, String)>,
     /// The permission prompts whose approval has to be detected.
     pub prompts: Option<WatchedPrompts>,
+    /// The screen on which a dialog may open or close.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub screen: Option<WatchedScreen>,
 }
 
 /// The prompts that an agent shows in its terminal, whose approval shows only as a new process.

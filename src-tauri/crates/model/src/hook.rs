@@ -99,6 +99,12 @@ pub struct Report {
     /// as new.
     #[serde(default)]
     pub deadline: Option<Timestamp>,
+    /// When the hook sent the report, by its own machine's clock.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sent_at: Option<Timestamp>,
+    /// Whether the deadline counts from [`Receipt::ignored_at`], and so is by the broker's clock.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_resent: bool,
 }
 
 /// What the broker applies in place of a report's event, when it has missed earlier reports.
@@ -137,9 +143,9 @@ pub struct Receipt {
     /// with a catch-up.
     #[serde(default)]
     pub wants_catch_up: bool,
-    /// The broker's time, if it ignored the report because the deadline had passed. A hook that
-    /// receives this is still waiting, so its clock is behind. It must send the report again, with
-    /// a deadline counted from this time.
+    /// The broker's time, if it ignored the report because it may be late. A hook that receives
+    /// this is still waiting, so its clock differs. It must send the report again, with a deadline
+    /// counted from this time.
     #[serde(default)]
     pub ignored_at: Option<Timestamp>,
 }

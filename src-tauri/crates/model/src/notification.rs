@@ -13,6 +13,7 @@ use crate::agent_id::AgentId;
 use crate::fields::{Fields, MAX_JSON_DEPTH, json_depth, required};
 use crate::location::TerminalLocation;
 use crate::provenance::Provenance;
+use crate::question::Caution;
 use crate::remote::{KeyNamespace, RemoteId};
 use crate::turn::TurnSummary;
 use crate::{NotificationId, NotificationType, Scope, Timestamp, ValidationError};
@@ -92,6 +93,9 @@ pub struct Notification {
     /// The turn whose end it reports, if it is about a finished or failed turn.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub turn: Option<TurnSummary>,
+    /// What deserves a second look, if it is about an agent's request for permission.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cautions: Vec<Caution>,
     /// The git branch that the agent was on.
     pub branch: Option<String>,
     /// The machine that it came from. Null for this machine.
@@ -147,6 +151,7 @@ impl Notification {
             agent_name: None,
             task: None,
             turn: None,
+            cautions: Vec::new(),
             branch: None,
             host: None,
             can_jump: false,

@@ -13,10 +13,10 @@ use serde::de::DeserializeOwned;
 pub const NOTIFICATION_COLUMNS: &str = "id, key, agent, agent_instance, project, type, priority, \
     title, message, cwd, pid, status, created_at, updated_at, resolved_at, metadata, source, \
     needs_attention, scope, agent_id, branch, host, seat, provenance, remote, agent_name, task, \
-    turn, snoozed_until, is_muted";
+    turn, snoozed_until, is_muted, cautions";
 /// One SQL parameter for each of the [`NOTIFICATION_COLUMNS`].
 pub const NOTIFICATION_PLACEHOLDERS: &str = "?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, \
-    ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25, ?26, ?27, ?28, ?29, ?30";
+    ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23, ?24, ?25, ?26, ?27, ?28, ?29, ?30, ?31";
 
 /// Executes a statement whose parameters are the [`NOTIFICATION_PLACEHOLDERS`].
 pub fn execute_with_notification(
@@ -54,6 +54,7 @@ pub fn execute_with_notification(
         to_optional_json(notification.turn.as_ref())?,
         notification.snoozed_until.map(Timestamp::as_micros),
         notification.is_muted,
+        to_optional_json(Some(&notification.cautions).filter(|cautions| !cautions.is_empty()))?,
     ])?;
     Ok(())
 }
@@ -91,6 +92,7 @@ pub fn read_notification(row: &Row<'_>) -> rusqlite::Result<Notification> {
         turn: read_optional_document(row, 27)?,
         snoozed_until: row.get::<_, Option<i64>>(28)?.map(Timestamp::from_micros),
         is_muted: row.get(29)?,
+        cautions: read_optional_document(row, 30)?.unwrap_or_default(),
         branch: row.get(20)?,
         host: row.get(21)?,
         can_jump: location.is_some(),

@@ -7,6 +7,8 @@
 //!
 //! Nothing here starts an async runtime, and every other program that it runs has a deadline.
 
+// Reads the text that a tmux pane shows.
+mod capture;
 mod identify;
 mod jump;
 pub mod location;
@@ -20,6 +22,7 @@ mod route;
 // Submits a wake-up or a reply by typing it into an idle agent's terminal.
 mod typing;
 
+pub use capture::capture_screen;
 pub use identify::{identify, identify_process};
 pub use jump::{check_focus, far_panes, jump};
 pub use remote_shell::RemoteShell;

@@ -2,9 +2,10 @@
 //! the terminal, or a turn is interrupted or fails.
 //!
 //! Whenever an agent changes on the broker's change feed, the worker asks the broker for its
-//! [`WatchSpec`]. For a local agent it runs up to three tasks: on the processes, on the file in
-//! which the agent shows its status, and on the pending approvals. For an agent on a linked machine
-//! it passes the spec to the far end, AgentNotify's process on that machine, which does the same.
+//! [`WatchSpec`]. For a local agent it runs up to four tasks: on the processes, on the file in
+//! which the agent shows its status, on the pending approvals, and on the screen. For an agent on a
+//! linked machine it passes the spec to the far end, AgentNotify's process on that machine, which
+//! does the same.
 
 pub(crate) mod exit;
 
@@ -15,13 +16,16 @@ use std::time::Duration;
 
 use agentnotify_broker::{Broker, Result};
 use agentnotify_hooks::approval::{self, ApprovalDetector};
+use agentnotify_hooks::dialog::{self, DialogDetector};
 use agentnotify_hooks::status_file::{Observation, StatusFile};
 use agentnotify_model::Timestamp;
 use agentnotify_model::agent::{
     Agent, AgentId, EXIT_GRACE_PERIOD, ProcessId, RuntimeKind, WatchSpec, WatchedPrompts,
+    WatchedScreen,
 };
 use agentnotify_model::api::Change;
 use agentnotify_model::remote::RemoteId;
+use agentnotify_terminal::capture_screen;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::task::AbortOnDropHandle;
 
@@ -39,6 +43,7 @@ struct AgentTasks {
     processes: WatchTask<Vec<ProcessId>>,
     status_file: WatchTask<WatchedStatusFile>,
     approvals: WatchTask<WatchedPrompts>,
+    screen: WatchTask<WatchedScreen>,
 }
 
 /// The file in which an agent shows its status, with what is needed to read it.
@@ -132,13 +137,14 @@ impl AgentWatcher {
     fn watch_locally(
         &mut self,
         agent: &Agent,
-        WatchSpec { processes, status_file, prompts }: WatchSpec,
+        WatchSpec { processes, status_file, prompts, screen }: WatchSpec,
     ) {
         let id = &agent.id;
         let empty = || AgentTasks {
             processes: WatchTask(None),
             status_file: WatchTask(None),
             approvals: WatchTask(None),
+            screen: WatchTask(None),
         };
         let tasks = self.tasks.entry(id.clone()).or_insert_with(empty);
         let broker = &self.broker;
@@ -157,6 +163,7 @@ impl AgentWatcher {
             watch_status_file(agent, files.clone(), file)
         });
         tasks.approvals.restart_if_changed(broker, id, prompts, watch_prompts);
+        tasks.screen.restart_if_changed(broker, id, screen, watch_screen);
     }
 }
 
@@ -221,6 +228,21 @@ async fn watch_prompts((broker, id): (Broker, AgentId), prompts: WatchedPrompts)
             let at = broker.now();
             return retry_until_saved(|| broker.apply_observation(id.clone(), event.clone(), at))
                 .await;
+        }
+    }
+}
+
+/// Polls an agent's screen for a dialog that opens or closes.
+async fn watch_screen((broker, id): (Broker, AgentId), screen: WatchedScreen) -> Result<()> {
+    let mut detector = DialogDetector::new(screen.expected, broker.now());
+    loop {
+        tokio::time::sleep(dialog::POLL_INTERVAL).await;
+        let now = broker.now();
+        let screen = screen.clone();
+        if let Some(text) = blocking::run(move || capture_screen(&screen)).await
+            && let Some(Observation { event, at }) = detector.detect(&text, now)
+        {
+            retry_until_saved(|| broker.apply_observation(id.clone(), event.clone(), at)).await?;
         }
     }
 }

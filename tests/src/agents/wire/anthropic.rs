@@ -36,8 +36,13 @@ impl WireFormat for Messages {
     fn events(&self, reply: &Reply) -> Vec<Value> {
         let blocks = match reply {
             Reply::Say(text) => vec![text_block(text)],
-            Reply::Run(command) => vec![shell_block(self.0, command)],
+            Reply::Run(commands) => {
+                commands.split(" ;; ").map(|command| shell_block(self.0, command)).collect()
+            }
             Reply::Ask => vec![question_block(self.0)],
+            Reply::Tool { name, input: Value::Array(inputs) } => {
+                inputs.iter().map(|input| tool_block(name, input.clone())).collect()
+            }
             Reply::Tool { name, input } => vec![tool_block(name, input.clone())],
             Reply::Plan => vec![tool_block("ExitPlanMode", json!({}))],
             Reply::Subagents { count, prompt } => {

@@ -34,7 +34,8 @@ impl WireFormat for GenerateContent {
             Reply::Say(text) => vec![json!({"text": text})],
             Reply::Run(commands) => commands.split(" ;; ").map(shell_call).collect(),
             Reply::Ask => vec![function_call("ask_user", question_input("type", json!("choice")))],
-            Reply::Plan | Reply::Subagents { .. } | Reply::Tool { .. } => {
+            Reply::Tool { name, input } => vec![function_call(name, input.clone())],
+            Reply::Plan | Reply::Subagents { .. } => {
                 vec![json!({"text": UNSUPPORTED})]
             }
             Reply::Fail(_) | Reply::Slow => vec![json!({"text": DONE})],

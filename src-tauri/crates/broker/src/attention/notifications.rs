@@ -210,6 +210,7 @@ impl Transaction<'_> {
             agent_name: sender.agent_name.clone(),
             task: sender.task.clone(),
             turn: sender.turn.clone(),
+            cautions: sender.cautions.clone(),
             branch: sender.branch.clone(),
             can_jump: sender.location.is_some(),
             location: sender.location.clone(),

@@ -47,6 +47,7 @@ fn event(step: &str) -> Event {
                 subagent: if word == "subwait" { Some(name.into()) } else { None },
                 command: None,
                 action: None,
+                cautions: Vec::new(),
                 may_repeat: word == "nag",
                 question: Some(QuestionContent::new(QuestionKind::Text, "?", vec![])),
                 hold_seconds: if word == "lastingwait" { MAX_LONG_HOLD_SECONDS } else { 20 },
@@ -88,6 +89,8 @@ pub fn report_for_step(step: &str) -> Report {
         notify,
         revisions: None,
         deadline: None,
+        sent_at: None,
+        is_resent: false,
         catch_up: None,
     }
 }
@@ -401,5 +404,34 @@ async fn an_agent_with_no_known_process_is_retired_after_a_day_unless_its_hook_s
         fixture.advance(MINUTE);
         assert_eq!(is_live().await, remains, "{step}");
         assert_eq!(state_and_titles(&fixture).await.1.is_empty(), !remains, "{step}");
+    }
+}
+
+#[tokio::test]
+async fn a_late_report_is_ignored_and_a_fresh_one_applied_whatever_its_machines_clock_says() {
+    let fixture = Fixture::new();
+    let link = agentnotify_model::remote::RemoteId::Link("box".parse().unwrap());
+    let sender = fixture.broker.remote_sender(link);
+    let timeout = Duration::from_millis(500);
+    let is_applied = async |sent_at: Timestamp, broker_time: Option<Timestamp>| {
+        let report = Report {
+            sent_at: Some(sent_at),
+            deadline: Some(broker_time.unwrap_or(sent_at) + timeout),
+            is_resent: broker_time.is_some(),
+            ..report_for_step("prompt")
+        };
+        sender.handle_report(report).await.unwrap().ignored_at.is_none()
+    };
+    let now = fixture.broker.now();
+    assert!(is_applied(now, None).await);
+    for sender_now in [now + HOUR, now + DAY, now - HOUR] {
+        assert!(!is_applied(sender_now - MINUTE, None).await);
+        assert!(!is_applied(sender_now - MINUTE, Some(now - MINUTE)).await);
+        // Only the first fresh report has to be sent twice.
+        assert!(!is_applied(sender_now, None).await);
+        assert!(is_applied(sender_now, Some(now)).await);
+        assert!(is_applied(sender_now, None).await);
+        assert!(!is_applied(sender_now - MINUTE, None).await);
+        assert!(!is_applied(sender_now - HOUR, None).await);
     }
 }

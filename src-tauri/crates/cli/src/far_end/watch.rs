@@ -1,8 +1,8 @@
 //! Watches this machine's agents for changes that no hook reports, such as an exit.
 //!
 //! The broker on the other machine says what to watch: an agent's processes, the file in which it
-//! shows its status, and the commands whose start would show that a prompt was approved. The CLI
-//! has no async runtime, so this polls.
+//! shows its status, its screen, and the commands whose start would show that a prompt was
+//! approved. The CLI has no async runtime, so this polls.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -11,9 +11,11 @@ use std::time::{Duration, Instant};
 
 use agentnotify_client::link::FromFarEnd;
 use agentnotify_hooks::approval::ApprovalDetector;
+use agentnotify_hooks::dialog::{self, DialogDetector};
 use agentnotify_hooks::status_file::{Observation, SETTLE_DELAY, StatusFile};
 use agentnotify_model::agent::{AgentId, EXIT_GRACE_PERIOD, WatchSpec};
-use agentnotify_platform::process;
+use agentnotify_platform::{now, process};
+use agentnotify_terminal::capture_screen;
 
 use super::send_message;
 
@@ -23,6 +25,8 @@ struct AgentWatch {
     spec: Option<WatchSpec>,
     status_file: Option<StatusFile>,
     approvals: Option<ApprovalDetector>,
+    /// The detector of dialogs, and when the screen was last read for it.
+    dialogs: Option<(DialogDetector, Instant)>,
     /// Whether the status file's pending changes were already there at the last poll.
     has_settled: bool,
     /// When one of its processes was first seen to have exited.
@@ -68,6 +72,11 @@ impl AgentWatch {
         if old.is_none_or(|old| old.prompts != new.prompts) {
             self.approvals = new.prompts.clone().map(ApprovalDetector::new);
         }
+        if old.is_none_or(|old| old.screen != new.screen) {
+            let expected = new.screen.as_ref().map(|screen| screen.expected);
+            self.dialogs =
+                expected.map(|expected| (DialogDetector::new(expected, now()), Instant::now()));
+        }
         if old.is_some_and(|old| old.processes != new.processes) {
             self.exit_seen_at = None;
         }
@@ -95,13 +104,25 @@ impl AgentWatch {
             while self.has_settled
                 && let Some(Observation { event, at }) = file.pop_settled()
             {
-                report_event(event, agentnotify_platform::now().since(at));
+                report_event(event, now().since(at));
             }
             self.has_settled = file.has_pending();
         }
         if let Some(event) = self.approvals.as_ref().and_then(ApprovalDetector::detect) {
             self.approvals = None;
             report_event(event, Duration::ZERO);
+        }
+        if let Some(screen) = self.spec.as_ref().and_then(|spec| spec.screen.as_ref())
+            && let Some((detector, read_at)) = &mut self.dialogs
+            // Polls come in steps, so the last one before the interval ends reads the screen.
+            && read_at.elapsed() + SETTLE_DELAY >= dialog::POLL_INTERVAL
+        {
+            *read_at = Instant::now();
+            let time = now();
+            let change = capture_screen(screen).and_then(|text| detector.detect(&text, time));
+            if let Some(Observation { event, at }) = change {
+                report_event(event, now().since(at));
+            }
         }
         true
     }

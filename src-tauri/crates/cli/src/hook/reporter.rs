@@ -167,6 +167,8 @@ impl Reporter<'_> {
             can_take_reply: false,
             revisions: None,
             deadline: None,
+            sent_at: None,
+            is_resent: false,
             catch_up: None,
         })
     }

@@ -17,13 +17,15 @@ impl Client {
     /// Reports an event that a coding agent passed to its hook.
     ///
     /// The report's deadline is set to the end of this client's timeout, by the broker's clock if
-    /// that turns out to be ahead of this machine's.
+    /// that turns out to differ from this machine's.
     pub fn report_hook(&self, report: &Report) -> Result<Receipt> {
         let mut report = report.clone();
         let mut now = agentnotify_platform::now();
-        // The broker ignores a report whose deadline has passed, and replies with its own time. The
-        // second attempt counts from that time.
-        for _attempt in 0..2 {
+        // The broker ignores a report that may be late, and replies with its own time. The second
+        // attempt counts from that time.
+        for is_resent in [false, true] {
+            report.is_resent = is_resent;
+            report.sent_at = Some(agentnotify_platform::now());
             report.deadline = Some(now + self.timeout);
             let receipt: Receipt = self.fetch(&Request::post("/v1/hooks").json(&report))?;
             match receipt.ignored_at {

@@ -26,6 +26,7 @@ use serde_json::{Map, Value, json};
 
 use self::session::SessionMode;
 use super::CodingAgent;
+use crate::protocol::arguments::has_flag;
 use crate::protocol::prompts::{self, AgentPrompt, ApprovalSubject, PermissionAnswer, diff_lines};
 use crate::protocol::reply_hook::{ReplyHook, block_with};
 use crate::protocol::{
@@ -65,7 +66,7 @@ const PROTOCOL: Protocol = Protocol {
                 && SessionMode::current() == SessionMode::Interactive
                 && !team::is_teammate()
         },
-        unattended_arguments: &["-p", "--print"],
+        is_unattended_command: |words| has_flag(words, &["-p", "--print"]),
         ..ReplyHook::BLOCKING
     }),
     ..Protocol::DEFAULT

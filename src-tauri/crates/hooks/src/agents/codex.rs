@@ -27,6 +27,7 @@ use serde_json::{Value, json};
 
 use self::rollout::AfterTurn;
 use super::CodingAgent;
+use crate::protocol::arguments::find_subcommand;
 use crate::protocol::program;
 use crate::protocol::prompts::{self, AgentPrompt, ApprovalSubject, PermissionAnswer};
 use crate::protocol::reply_hook::ReplyHook;
@@ -53,8 +54,7 @@ const PROTOCOL: Protocol = Protocol {
     // is in.
     is_shared: |codex| {
         codex.is_some_and(|codex| {
-            // Only the first few words are searched, since later ones may be the user's prompt.
-            process::command_line(codex.id.pid).iter().take(4).any(|word| word == "app-server")
+            subcommand(&process::command_line(codex.id.pid)) == Some("app-server")
         })
     },
     parse,
@@ -65,7 +65,9 @@ const PROTOCOL: Protocol = Protocol {
     reply_hook: Some(ReplyHook {
         // The field is absent with Codex's `notify` setting, whose output nothing reads.
         is_accepted: |payload| payload["stop_hook_active"].is_boolean(),
-        unattended_arguments: &["exec", "e", "review", "mcp-server"],
+        is_unattended_command: |words| {
+            is_headless_command(words) || subcommand(words) == Some("mcp-server")
+        },
         ..ReplyHook::BLOCKING
     }),
     ..Protocol::DEFAULT
@@ -275,35 +277,35 @@ fn is_headless() -> bool {
 
 /// Returns whether a command line is that of `codex exec` or `codex review`.
 fn is_headless_command(words: &[String]) -> bool {
-    const FLAGS_WITH_VALUE: [&str; 7] =
-        ["-C", "--cd", "--add-dir", "-p", "--profile", "-m", "--model"];
-    // A word after one of those flags is its value, and not a subcommand.
-    for pair in words.windows(2).filter(|pair| !FLAGS_WITH_VALUE.contains(&&*pair[0])) {
-        match pair[1].as_str() {
-            "exec" | "e" | "review" => return true,
-            "resume" | "fork" => return false,
-            _ => {}
-        }
-    }
-    false
+    matches!(subcommand(words), Some("exec" | "e" | "review"))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_folder_or_a_profile_is_not_taken_for_a_subcommand() {
-        for (line, expected) in [
-            ("codex exec hello", true),
-            ("codex -m gpt --search e resume --last", true),
-            ("codex review", true),
-            ("codex", false),
-            ("codex --profile review -C exec", false),
-            ("codex resume review", false),
-        ] {
-            let words: Vec<_> = line.split(' ').map(str::to_owned).collect();
-            assert_eq!(is_headless_command(&words), expected, "{line}");
-        }
-    }
+/// Returns the subcommand in a command line, if it is one that runs sessions.
+fn subcommand(words: &[String]) -> Option<&str> {
+    const SUBCOMMANDS: &[&str] =
+        &["exec", "e", "review", "mcp-server", "app-server", "resume", "fork"];
+    const FLAGS_WITH_VALUE: &[&str] = &[
+        "-a",
+        "--ask-for-approval",
+        "--add-dir",
+        "-C",
+        "--cd",
+        "-c",
+        "--config",
+        "--disable",
+        "--enable",
+        "--env",
+        "-i",
+        "--image",
+        "--local-provider",
+        "-m",
+        "--model",
+        "-p",
+        "--profile",
+        "--remote",
+        "--remote-auth-token-env",
+        "-s",
+        "--sandbox",
+    ];
+    find_subcommand(words, SUBCOMMANDS, FLAGS_WITH_VALUE)
 }

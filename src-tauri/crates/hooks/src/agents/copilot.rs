@@ -10,18 +10,19 @@
 mod installer;
 mod locks;
 mod log;
+mod open_prompts;
 
 use std::path::Path;
 
 use agentnotify_model::agent::RuntimeKind;
 use agentnotify_model::hook::{Details, Event, Wait};
-use agentnotify_model::text::base_name;
 use agentnotify_model::{NotificationType, ValidationError};
 use agentnotify_platform::process;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::CodingAgent;
+use crate::protocol::arguments::has_flag;
 use crate::protocol::program;
 use crate::protocol::prompts::{self, terminal_only_wait};
 use crate::protocol::reply_hook::ReplyHook;
@@ -29,7 +30,8 @@ use crate::protocol::{
     ParsedHook, Protocol, deserialize_payload, failed_event, shorten_message, tools,
 };
 use crate::status_format::{self, StatusFormat};
-use log::{PermissionRequest, SessionLog};
+use log::SessionLog;
+use open_prompts::{AnnouncedPrompt, PERMISSION_NOTIFICATION, QUESTION_NOTIFICATION};
 
 /// The registry's entry for Copilot CLI.
 pub(super) static AGENT: CodingAgent = CodingAgent {
@@ -50,14 +52,14 @@ const PROTOCOL: Protocol = Protocol {
     add_details,
     reply_hook: Some(ReplyHook {
         is_reported_as_prompt: true,
-        unattended_arguments: &["-p", "--prompt", "--acp", "--server", "--headless"],
+        is_unattended_command: |words| {
+            has_flag(words, &["-p", "--prompt", "--acp", "--server", "--headless"])
+        },
         ..ReplyHook::BLOCKING
     }),
     ..Protocol::DEFAULT
 };
 
-/// The tool with which the model asks the user a question.
-const QUESTION_TOOL: &str = "ask_user";
 /// The starts of the prompts that Copilot sends itself, when background work ends and on autopilot.
 const AUTOMATIC_PROMPT_PREFIXES: [&str; 2] =
     ["<system_notification>", "You have not yet marked the task"];
@@ -98,6 +100,8 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
     let log_path =
         payload.transcript_path.take().or_else(|| log::path(payload.session_id.as_deref()?));
     let read_log = || SessionLog::read(log_path.as_deref(), &json["timestamp"]);
+    let key_input =
+        open_prompts::key_input(&payload.tool_name, tools::ToolCall::from_payload(json).input);
 
     let event = match (&*name.to_ascii_lowercase(), payload.agent_id.take()) {
         ("userpromptsubmitted" | "userpromptsubmit", Some(id)) => Event::SubagentStarted { id },
@@ -105,11 +109,9 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
             Event::SubagentEnded { id, message: None, resumes: true }
         }
         ("posttooluse" | "posttoolusefailure", subagent) => {
-            // Only the tool's name goes into the call's key, as it does for the question's wait
-            // below.
-            prompts::tool_ended(&payload.tool_name, &Value::Null, subagent)
+            prompts::tool_ended(&payload.tool_name, key_input, subagent)
         }
-        ("pretooluse", subagent) => tools::tool_started(json, &Value::Null, subagent),
+        ("pretooluse", subagent) => tools::tool_started(json, key_input, subagent),
         ("sessionstart", None) => Event::Started,
         // In print mode, the process exits before the failure could be noticed in its log.
         ("sessionend", None) if payload.reason == "error" => {
@@ -122,12 +124,14 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
             Event::Resumed
         }
         ("userpromptsubmitted" | "userpromptsubmit", None) => Event::Prompted,
-        ("notification", subagent) => match notification_wait(&payload, read_log) {
-            Some(wait) => {
-                Event::Waiting(Box::new(Wait { subagent: wait.subagent.or(subagent), ..wait }))
+        ("notification", subagent) => {
+            match notification_wait(&payload, &json["timestamp"], read_log) {
+                Some(wait) => {
+                    Event::Waiting(Box::new(Wait { subagent: wait.subagent.or(subagent), ..wait }))
+                }
+                None => return Ok(None),
             }
-            None => return Ok(None),
-        },
+        }
         ("agentstop" | "stop", None) => {
             let log = read_log();
             let message = shorten_message(log.last_message().as_deref());
@@ -169,51 +173,33 @@ fn add_details(details: &mut Details, parsed: &ParsedHook) {
 }
 
 /// Returns the wait that a notification announces, or `None` if the user has nothing to answer.
-fn notification_wait(payload: &Payload, read_log: impl Fn() -> SessionLog) -> Option<Wait> {
-    let permission = NotificationType::PERMISSION_REQUIRED;
-    let input = NotificationType::INPUT_REQUIRED;
-    match &*payload.notification_type {
-        "permission_prompt" if !is_print_mode() => {
-            match read_log().find_request(&payload.message) {
-                Some(request) if request.is_settled => None,
-                Some(request) => Some(permission_wait(request, &payload.message)),
-                None => Some(terminal_only_wait(permission, "needs permission", &payload.message)),
-            }
+fn notification_wait(
+    payload: &Payload,
+    timestamp: &Value,
+    read_log: impl Fn() -> SessionLog,
+) -> Option<Wait> {
+    let Payload { notification_type, message, .. } = payload;
+    let (kind, headline) = match notification_type.as_str() {
+        PERMISSION_NOTIFICATION if !is_print_mode() => {
+            (NotificationType::PERMISSION_REQUIRED, "needs permission")
         }
-        "elicitation_dialog" => Some(match read_log().running_call(QUESTION_TOOL) {
-            Some(call) => {
-                let question = call["data"]["arguments"]["message"].as_str().unwrap_or_default();
-                Wait {
-                    call: prompts::call_key(QUESTION_TOOL, &Value::Null),
-                    subagent: call["agentId"].as_str().map(str::to_owned),
-                    ..terminal_only_wait(input, "has a question", question)
-                }
-            }
-            None => terminal_only_wait(input, "needs input", &payload.message),
-        }),
-        _ => None,
-    }
-}
-
-/// Returns the wait for a request from the log. `message` is shown if it names no command or file.
-fn permission_wait(request: PermissionRequest, message: &str) -> Wait {
-    let (headline, text) = match (&request.command, &request.file) {
-        (Some(command), _) => ("wants to run a command".to_owned(), command.as_str()),
-        (None, Some(file)) => {
-            (format!("wants to edit {}", base_name(file).unwrap_or("a file")), file.as_str())
-        }
-        (None, None) => ("needs permission".to_owned(), message),
+        QUESTION_NOTIFICATION => (NotificationType::INPUT_REQUIRED, "needs input"),
+        _ => return None,
     };
-    Wait {
-        call: Some(request.id),
-        subagent: request.subagent,
-        ..terminal_only_wait(NotificationType::PERMISSION_REQUIRED, &headline, text)
+    let log = read_log();
+    match open_prompts::find(&log, notification_type, timestamp, message) {
+        AnnouncedPrompt::Open(wait) => Some(*wait),
+        AnnouncedPrompt::Settled => None,
+        AnnouncedPrompt::Unknown => Some(Wait {
+            call: open_prompts::call_for_unknown_prompt(&log),
+            ..terminal_only_wait(kind, headline, message)
+        }),
     }
 }
 
 /// Returns whether Copilot runs with `-p`, where it announces a prompt and then denies the call.
 fn is_print_mode() -> bool {
-    agent_arguments().iter().any(|word| matches!(word.split('=').next(), Some("-p" | "--prompt")))
+    has_flag(&agent_arguments(), &["-p", "--prompt"])
 }
 
 /// Returns how often autopilot nudges the model before it gives up.

@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::CodingAgent;
+use crate::protocol::arguments::{find_subcommand, has_flag};
 use crate::protocol::reply_hook::ReplyHook;
 use crate::protocol::{
     ParsedHook, Protocol, deserialize_payload, failed_event, prompts, shorten_message,
@@ -34,7 +35,11 @@ const PROTOCOL: Protocol = Protocol {
     },
     reply_hook: Some(ReplyHook {
         output: |text| json!({"followup_message": reply::as_prompt(text)}),
-        unattended_arguments: &["-p", "--print", "acp"],
+        is_unattended_command: |words| {
+            let flags_with_value = ["--model", "--resume", "--workspace"];
+            has_flag(words, &["-p", "--print"])
+                || find_subcommand(words, &["acp"], &flags_with_value).is_some()
+        },
         is_shared_in_editor: true,
         ..ReplyHook::BLOCKING
     }),

@@ -13,11 +13,13 @@ use std::time::Duration;
 
 use agentnotify_model::agent::RuntimeKind;
 use agentnotify_model::hook::{Details, Event, Wait};
+use agentnotify_model::question::ProposedAction;
 use agentnotify_model::{NotificationType, Question, ValidationError};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::CodingAgent;
+use crate::protocol::arguments::has_flag;
 use crate::protocol::prompts::{self, AgentPrompt, terminal_only_wait};
 use crate::protocol::reply_hook::ReplyHook;
 use crate::protocol::{
@@ -35,6 +37,7 @@ pub(super) static AGENT: CodingAgent = CodingAgent {
         // With the model set to `auto`, a request that chooses the model is made before the prompt
         // is written to the chat. So the time without a reply counts from the prompt's hook.
         silence_after_prompt: chat::silence_after_request,
+        subagent_request: chat::subagent_request,
     }),
 };
 
@@ -53,7 +56,9 @@ const PROTOCOL: Protocol = Protocol {
     },
     reply_hook: Some(ReplyHook {
         is_reported_as_prompt: true,
-        unattended_arguments: &["-p", "--prompt", "--acp", "--experimental-acp"],
+        is_unattended_command: |words| {
+            has_flag(words, &["-p", "--prompt", "--acp", "--experimental-acp"])
+        },
         ..ReplyHook::BLOCKING
     }),
     ..Protocol::DEFAULT
@@ -143,13 +148,16 @@ fn confirmation_wait(details: &Value, message: &str) -> Wait {
         (_, Some(command)) => Wait {
             call: prompts::call_key("run_shell_command", details),
             command: prompts::command_prefix(command),
+            action: Some(prompts::run_action(command)),
             ..terminal_only_wait(permission, "wants to run a command", command)
         },
-        _ => terminal_only_wait(
-            permission,
-            "needs permission",
-            details["filePath"].as_str().unwrap_or(message),
-        ),
+        _ => {
+            let file = details["filePath"].as_str();
+            Wait {
+                action: file.map(|file| ProposedAction::Write { paths: vec![file.to_owned()] }),
+                ..terminal_only_wait(permission, "needs permission", file.unwrap_or(message))
+            }
+        }
     }
 }
 

@@ -18,6 +18,9 @@ use serde_json::Value;
 const MAX_TOOL_NAME_CHARS: usize = 100;
 /// How much of a command is kept for recognising its process.
 const MAX_COMMAND_PREFIX_CHARS: usize = 2000;
+/// How much of a command is sent for finding its cautions. It is more than the broker parses, so a
+/// command that has been cut counts as unchecked.
+const MAX_ACTION_CHARS: usize = 32_000;
 
 /// What happens to the agent's own prompt while a hook waits.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,7 +71,7 @@ impl ApprovalSubject {
 
     /// Notes that the action runs this command, in `folder` or else in the agent's own.
     pub fn running(self, command: &str, folder: Option<&str>) -> Self {
-        let (command, folder) = (command.to_owned(), folder.map(str::to_owned));
+        let (command, folder) = (cut_command(command), folder.map(str::to_owned));
         Self { action: Some(ProposedAction::Run { command, folder }), ..self }
     }
 
@@ -125,7 +128,7 @@ impl ApprovalSubject {
         };
         let question = if content.check().is_ok() { Some(content) } else { None };
         Wait {
-            action: self.action.filter(|_| question.is_some()),
+            action: self.action,
             question,
             hold_seconds: MAX_HOLD_SECONDS,
             withholds_prompt: own_prompt == AgentPrompt::Withheld,
@@ -161,6 +164,7 @@ pub fn terminal_only_wait(kind: NotificationType, headline: &str, message: &str)
         may_repeat: false,
         question: None,
         action: None,
+        cautions: Vec::new(),
         hold_seconds: 0,
         withholds_prompt: false,
         outlasts_outages: false,
@@ -169,6 +173,15 @@ pub fn terminal_only_wait(kind: NotificationType, headline: &str, message: &str)
         outlasts_turns: false,
         outlasts_hook: false,
     }
+}
+
+/// Returns the action of running a command in the agent's own folder.
+pub fn run_action(command: &str) -> ProposedAction {
+    ProposedAction::Run { command: cut_command(command), folder: None }
+}
+
+fn cut_command(command: &str) -> String {
+    shorten(command, MAX_ACTION_CHARS).into_owned()
 }
 
 /// Returns the wait that a notification hook announces, by the `notification_type` that Claude Code

@@ -19,8 +19,8 @@ pub struct ReplyHook {
     pub is_reported_as_prompt: bool,
     /// Returns whether the agent would act on the output of the hook that has this payload.
     pub is_accepted: fn(&Value) -> bool,
-    /// The arguments with which the agent serves a script or another program, and not the user.
-    pub unattended_arguments: &'static [&'static str],
+    /// Returns whether, with this command line, the agent serves a script or another program.
+    pub is_unattended_command: fn(&[String]) -> bool,
     /// Whether a session that shares its process is one that the user has open in an editor.
     pub is_shared_in_editor: bool,
 }
@@ -31,7 +31,7 @@ impl ReplyHook {
         output: block_with,
         is_reported_as_prompt: false,
         is_accepted: |_| true,
-        unattended_arguments: &[],
+        is_unattended_command: |_| false,
         is_shared_in_editor: false,
     };
 
@@ -52,9 +52,7 @@ impl ReplyHook {
     /// Returns whether the session's command line shows that it serves a script or another program.
     pub fn is_unattended(&self, runtime: &Runtime) -> bool {
         let Some(agent) = runtime.process.filter(|_| !runtime.shared) else { return false };
-        process::command_line(agent.pid).iter().any(|word| {
-            word.split('=').next().is_some_and(|name| self.unattended_arguments.contains(&name))
-        })
+        (self.is_unattended_command)(&process::command_line(agent.pid))
     }
 }
 

@@ -154,6 +154,32 @@ fn a_prompt_that_never_reaches_geminis_chat_may_be_a_wait() {
 }
 
 #[test]
+fn only_a_subagents_unanswered_request_may_be_a_wait_while_gemini_delegates() {
+    let line = |kind: &str, seconds_ago| {
+        let at = agentnotify_platform::now() - Duration::from_secs(seconds_ago);
+        let calls = json!([{"name": "invoke_agent"}]);
+        format!("{}\n", json!({"type": kind, "timestamp": at, "toolCalls": calls}))
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let chat = folder.path().join("session-2026-05-26T12-00-624ec765.jsonl");
+    let subagent = folder.path().join("624ec765-ed12/a9db.jsonl");
+    std::fs::create_dir(subagent.parent().unwrap()).unwrap();
+    std::fs::write(&chat, line("gemini", 600)).unwrap();
+    let mut status = StatusFile::new(RuntimeKind::Gemini, &chat).unwrap();
+    status.status_changed_at -= PROMPT_DELAY;
+    let mut event_after = |text: String| {
+        std::fs::write(&subagent, text).unwrap();
+        status.refresh();
+        assert!(status.time_until_next_change().is_some());
+        status.pop_settled().map(|observation| observation.event)
+    };
+    assert_eq!(event_after(line("gemini", 500)), None);
+    assert_eq!(event_after(line("user", 9)), None);
+    assert!(matches!(event_after(line("user", 300)), Some(Event::Waiting(_))));
+    assert_eq!(event_after(line("gemini", 0)), Some(Event::Unblocked { call: None }));
+}
+
+#[test]
 fn a_log_that_shrinks_means_an_interruption_only_for_copilot() {
     let texts = ["{}\n{}\n", "{}\n"];
     assert_eq!(observe(RuntimeKind::Copilot, &texts), Some(Event::Interrupted));

@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::NotificationType;
-use crate::question::{ProposedAction, QuestionContent};
+use crate::question::{Caution, ProposedAction, QuestionContent};
 
 /// Something that happened in a coding agent's session.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -114,9 +114,12 @@ pub struct Wait {
     pub may_repeat: bool,
     /// What to ask the user. It is present only if an answer can take effect.
     pub question: Option<QuestionContent>,
-    /// What allowing the request would do, in which the broker finds the question's cautions.
+    /// What allowing the request would do, in which the broker finds the cautions.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub action: Option<ProposedAction>,
+    /// What deserves a second look in the action. Only the broker sets this, so it is never sent.
+    #[serde(skip)]
+    pub cautions: Vec<Caution>,
     /// The longest that the hook can wait for the answer.
     pub hold_seconds: u64,
     /// Whether the agent shows no prompt of its own until the hook ends.
@@ -129,8 +132,8 @@ pub struct Wait {
     /// Whether the agent has no prompt of its own, and continues as soon as the hook ends.
     #[serde(default)]
     pub ends_with_hook: bool,
-    /// Whether the wait is only inferred from a long silence. It then counts only if the agent is
-    /// in the middle of a turn.
+    /// Whether the wait is only inferred, from a long silence or from the screen. It then counts
+    /// only if the agent is in the middle of a turn.
     #[serde(default)]
     pub is_a_guess: bool,
     /// Whether the wait stays open when a turn begins or ends, because other sessions share the

@@ -14,6 +14,7 @@ use crate::agent::{
     SessionEnd, Wait,
 };
 use crate::masking::mask;
+use crate::question::ProposedAction;
 use crate::{Id128, NotificationId, SubmissionId, Timestamp, ValidationError};
 
 /// Everything that a session's hooks have reported, whether or not a broker received it.
@@ -275,7 +276,7 @@ impl Wait {
             headline: mask(&self.headline).into_owned(),
             command: self.command.as_deref().map(|command| mask(command).into_owned()),
             question: None,
-            action: None,
+            action: self.action.as_ref().map(ProposedAction::masked),
             ..self.clone()
         }
     }

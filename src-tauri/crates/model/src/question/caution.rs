@@ -4,6 +4,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::masking::mask;
+
 word_enum!(
     /// Something in a request that deserves a second look. A request without any is not known to
     /// be safe.
@@ -59,4 +61,17 @@ pub enum ProposedAction {
         /// The files' paths, which may be relative to the agent's folder.
         paths: Vec<String>,
     },
+}
+
+impl ProposedAction {
+    /// Returns the action as it may be stored, with its secrets masked.
+    pub fn masked(&self) -> Self {
+        let masked = |text: &String| mask(text).into_owned();
+        match self {
+            Self::Run { command, folder } => {
+                Self::Run { command: masked(command), folder: folder.as_ref().map(masked) }
+            }
+            Self::Write { paths } => Self::Write { paths: paths.iter().map(masked).collect() },
+        }
+    }
 }

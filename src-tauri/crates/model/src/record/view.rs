@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{NotificationRef, Record, Submission, event_name};
 use crate::provenance::{Provenance, TmuxLocation};
+use crate::question::Caution;
 use crate::{
     Notification, NotificationId, NotificationType, Priority, Scope, Source, Status, Timestamp,
 };
@@ -42,6 +43,9 @@ pub struct RecordView {
     pub body: String,
     /// Whether the notification is still active.
     pub status: RecordStatus,
+    /// What deserves a second look, if it is about an agent's request for permission.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cautions: Vec<Caution>,
     /// When its snooze ends, if it is snoozed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub snoozed_until: Option<Timestamp>,
@@ -109,6 +113,7 @@ impl RecordView {
             } else {
                 RecordStatus::Done
             },
+            cautions: notification.cautions.clone(),
             snoozed_until: notification.snoozed_until,
             is_muted: notification.is_muted,
             source: notification.source,

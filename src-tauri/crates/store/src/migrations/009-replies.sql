@@ -20,6 +20,8 @@ ALTER TABLE notifications ADD COLUMN task TEXT;
 ALTER TABLE notifications ADD COLUMN turn TEXT;
 -- The agent's last message as JSON, where `message` is only its start. Lists never read it.
 ALTER TABLE notifications ADD COLUMN last_message TEXT;
+-- The cautions of a request for permission, as JSON. NULL when it has none.
+ALTER TABLE notifications ADD COLUMN cautions TEXT;
 
 -- The provider's id for a message to which the user may reply. NULL for any other delivery.
 ALTER TABLE outbox ADD COLUMN turn_message_id TEXT;

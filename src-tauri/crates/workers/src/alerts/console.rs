@@ -50,10 +50,12 @@ impl Console {
             // visible, so that the text cannot send commands to the terminal.
             text.extend(mark_invisible(&message).lines().map(|line| format!("      {line}\n")));
         }
+        let cautions =
+            question.as_ref().map_or(&notification.cautions, |question| &question.content.cautions);
+        for caution in cautions {
+            text.push_str(&format!("      {}\n", caution.to_line()));
+        }
         if let Some(question) = question {
-            for caution in &question.content.cautions {
-                text.push_str(&format!("      {}\n", caution.to_line()));
-            }
             // A suggested rule's id does not say what it allows, so only `inbox show` lists it.
             let choices = question.content.choices.iter().filter(|choice| !choice.suggested);
             let choices: Vec<_> = choices.map(|choice| &*choice.id).collect();

@@ -87,6 +87,9 @@ pub fn for_notification(card: &Card, duration: Option<Duration>, has_popover: bo
         }
         buttons = answer_buttons(question, has_popover);
     } else {
+        for caution in &notification.cautions {
+            body = format!("{body}\n{}", caution.to_line());
+        }
         if notification.can_jump {
             buttons.push(ToastAction::Jump.to_button("Jump"));
         }

@@ -20,7 +20,7 @@ use agentnotify_model::{Notification, NotificationId, Question, Scope, Source, S
 
 use super::update::{ActivityUpdate, draft_question};
 use crate::sender::{Sender, reachable_location, sender_for_agent};
-use crate::{Broker, Result, Transaction};
+use crate::{Broker, Result, Transaction, cautions};
 
 impl Broker {
     /// Checks and applies snapshots of this machine's sessions. Ended sessions must come first.
@@ -32,7 +32,10 @@ impl Broker {
     }
 
     /// Applies snapshots that have been checked, in one transaction.
-    pub(crate) async fn apply_snapshots(&self, snapshots: Vec<Snapshot>) -> Result<()> {
+    pub(crate) async fn apply_snapshots(&self, mut snapshots: Vec<Snapshot>) -> Result<()> {
+        for snapshot in &mut snapshots {
+            cautions::add_to_snapshot(snapshot).await;
+        }
         self.transact(move |tx| {
             for snapshot in &snapshots {
                 match snapshot.state.ending {

@@ -14,6 +14,7 @@ use agentnotify_model::{Notification, NotificationId, NotificationType, Timestam
 use super::update::ActivityUpdate;
 use crate::Result;
 use crate::attention::masked_draft::MaskedDraft;
+use crate::sender::Sender;
 
 /// The longest time between the announcements of two approvals of one dialog.
 const MAX_ANNOUNCEMENT_GAP: Duration = Duration::from_secs(5);
@@ -34,8 +35,11 @@ impl ActivityUpdate<'_, '_> {
         };
         let Some(draft) = self.draft_card(&combined_wait) else { return Ok(None) };
         let draft = MaskedDraft::new(draft);
+        let mut cautions = card.cautions.clone();
+        cautions.extend(wait.cautions.iter().filter(|caution| !card.cautions.contains(caution)));
+        let sender = Sender { cautions, ..self.sender.clone() };
         let changed =
-            self.tx.compose_notification(card.id, draft, &self.sender, Some(&card), self.tx.now);
+            self.tx.compose_notification(card.id, draft, &sender, Some(&card), self.tx.now);
         // The user is not alerted again for a card that has only changed.
         Ok(Some(self.tx.save_changed_notification(changed)?.id))
     }

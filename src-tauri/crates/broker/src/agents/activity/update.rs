@@ -106,16 +106,17 @@ impl<'a, 'db> ActivityUpdate<'a, 'db> {
         since: Timestamp,
     ) -> Result<()> {
         let Some(card) = self.draft_card(wait) else { return Ok(()) };
+        let sender = Sender { cautions: wait.cautions.clone(), ..self.sender.clone() };
         let notification = match draft_question(wait, &card) {
             Some(draft) => {
-                let (question, _) = self.tx.ask(draft, Some(card), &self.sender)?;
+                let (question, _) = self.tx.ask(draft, Some(card), &sender)?;
                 let card_id = question.notification_id;
                 self.question = Some(question);
                 card_id
             }
             None => match self.add_to_shared_card(wait, since)? {
                 Some(shared) => shared,
-                None => self.tx.notify(card, &self.sender)?.id,
+                None => self.tx.notify(card, &sender)?.id,
             },
         };
         self.last_notification = Some(notification);

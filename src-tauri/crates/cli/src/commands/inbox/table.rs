@@ -3,6 +3,7 @@
 use std::io::IsTerminal;
 
 use agentnotify_model::Question;
+use agentnotify_model::question::Caution;
 use agentnotify_model::record::{RecordStatus, RecordView, TmuxLocation};
 use agentnotify_model::text::{
     base_name, mark_invisible, one_line, one_line_with_breaks, reveal_hidden_in_code, shorten,
@@ -59,11 +60,11 @@ pub fn print_list(
     output::table(rows)
 }
 
-/// Says on one line what a record is about, shortened to about `room` characters. Its question's
-/// cautions come first, and are never cut.
+/// Says on one line what a record is about, shortened to about `room` characters. Its cautions come
+/// first, and are never cut.
 pub fn fit_subject(record: &RecordView, question: Option<&Question>, room: usize) -> String {
     let mut cautions = String::new();
-    for caution in question.iter().flat_map(|question| &question.content.cautions) {
+    for caution in question.map_or(&record.cautions, |question| &question.content.cautions) {
         cautions += &format!("{} · ", caution.to_line());
     }
     let mut subject = subject(record, question);
@@ -148,7 +149,9 @@ pub fn print_record(record: &RecordView, question: Option<&Question>) -> Result 
     if let Some(silence) = describe_silence(record) {
         print_field("alerts", &silence)?;
     }
-    let Some(Question { content, .. }) = question else { return Ok(()) };
+    let Some(Question { content, .. }) = question else {
+        return print_cautions(&record.cautions);
+    };
 
     if content.prompt != record.body {
         print_field("asks", &content.prompt)?;
@@ -159,13 +162,18 @@ pub fn print_record(record: &RecordView, question: Option<&Question>) -> Result 
     if let Some(justification) = &content.justification {
         print_field("reason", &one_line(justification))?;
     }
-    for caution in &content.cautions {
-        print_field("check", &caution.to_line())?;
-    }
+    print_cautions(&content.cautions)?;
     for choice in choices::describe(content) {
         print_field("choice", &choice)?;
     }
     print_field("answer", &choices::usage(content, record.short_id()).join("\n"))
+}
+
+fn print_cautions(cautions: &[Caution]) -> Result {
+    for caution in cautions {
+        print_field("check", &caution.to_line())?;
+    }
+    Ok(())
 }
 
 /// Prints a field's name, and its value with every line indented alike.

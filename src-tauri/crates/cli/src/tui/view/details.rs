@@ -78,7 +78,9 @@ fn body(state: &State, item: &Item, columns: usize, now: Timestamp) -> (Vec<Line
     }
     head.push(parts::origin(item, columns).into());
     if let Some(question) = item.question() {
-        head.extend(requests::cautions(question, columns));
+        head.extend(requests::cautions(&question.content.cautions, columns));
+    } else if let Item::Card(card) = item {
+        head.extend(requests::cautions(&card.notification.cautions, columns));
     }
     let mut groups = vec![head];
     if let Item::Card(card) = item {

@@ -245,10 +245,11 @@ fn selected_card_rows(
     ];
     head.extend(parts::task(item.task(), columns));
     let Some(question) = &card.question else {
+        head.extend(requests::cautions(&card.notification.cautions, columns));
         let size = Size { rows: room.saturating_sub(head.len()), ..size };
         return ([head, message_and_replies(state, item, card, size, now)].concat(), None);
     };
-    head.extend(requests::cautions(question, columns));
+    head.extend(requests::cautions(&question.content.cautions, columns));
     let subject =
         [parts::card_body(card, columns), requests::justification(question, columns)].concat();
     let hint = parts::hint(card, columns, now);

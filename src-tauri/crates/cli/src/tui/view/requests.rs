@@ -1,6 +1,7 @@
 //! Draws what helps to judge a request for permission: its cautions, the agent's reason, and the
 //! other agents that ask for the same.
 
+use agentnotify_model::question::Caution;
 use agentnotify_model::{Question, QuestionId};
 use ratatui::text::{Line, Span};
 
@@ -14,8 +15,8 @@ use crate::tui::theme::{BAD, DIM, GOOD};
 const MAX_IDENTICAL_REQUESTS: usize = 10;
 
 /// Returns the rows that name a request's cautions, if it has any.
-pub fn cautions(question: &Question, columns: usize) -> Vec<Line<'static>> {
-    let labels: Vec<_> = question.content.cautions.iter().map(|caution| caution.label()).collect();
+pub fn cautions(cautions: &[Caution], columns: usize) -> Vec<Line<'static>> {
+    let labels: Vec<_> = cautions.iter().map(|caution| caution.label()).collect();
     if labels.is_empty() {
         return Vec::new();
     }

@@ -24,10 +24,6 @@ const ANY_TYPE: &str = "";
 const RECENT_LINE_COUNT: usize = 8;
 /// How often the log is checked while a hook waits for it to catch up.
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
-/// What a notification's message has before the command that it asks about.
-const COMMAND_LABEL: &str = "Run command: ";
-/// What a notification's message has before the file that it asks to change.
-const FILE_LABELS: [&str; 2] = ["Edit file: ", "Write file: "];
 
 /// The end of a session's log, read after the log has caught up with one hook.
 #[derive(Default)]
@@ -35,20 +31,6 @@ pub struct SessionLog {
     bytes: Vec<u8>,
     /// When Copilot raised that hook, if its payload says.
     hook_time: Option<Timestamp>,
-}
-
-/// One tool call's request for permission.
-pub struct PermissionRequest {
-    /// Copilot's id for the request.
-    pub id: String,
-    /// The subagent that made the call, if it was not the agent itself.
-    pub subagent: Option<String>,
-    /// The command that the call would run, if it is a shell call.
-    pub command: Option<String>,
-    /// The file that the call would change, if it is an edit.
-    pub file: Option<String>,
-    /// Whether the request has been answered since the hook was raised.
-    pub is_settled: bool,
 }
 
 /// Returns the path of a session's log, which only some hooks' payloads include. Returns `None` if
@@ -109,6 +91,12 @@ impl SessionLog {
             }
             std::thread::sleep(POLL_INTERVAL);
         }
+    }
+
+    /// Returns a log with this content.
+    #[cfg(test)]
+    pub fn from_text(text: &str) -> Self {
+        Self { bytes: text.into(), hook_time: None }
     }
 
     /// Returns the last thing that the agent itself has said in this turn.
@@ -178,63 +166,6 @@ impl SessionLog {
         if self.bytes.is_empty() { None } else { Some(running) }
     }
 
-    /// Returns the request that the hook's notification, with this message, is about.
-    ///
-    /// Parallel calls make several requests at once, and a notification does not name its own. So
-    /// this replays the log, and removes the requests that earlier notifications announced. The
-    /// result has a command or a file only if the message names exactly that one.
-    pub fn find_request(&self, message: &str) -> Option<PermissionRequest> {
-        let mut unannounced: Vec<PermissionRequest> = Vec::new();
-        for line in
-            self.lines_of_types(&["permission.requested", "permission.completed", "hook.start"])
-        {
-            let data = &line["data"];
-            let input = &data["input"];
-            let is_earlier = parse_timestamp(&line["timestamp"]) < self.hook_time;
-            let is_earlier_notification = input["notificationType"] == "permission_prompt"
-                && parse_timestamp(&input["timestamp"]) < self.hook_time;
-            match line["type"].as_str() {
-                Some("permission.requested") => {
-                    unannounced.extend(PermissionRequest::from_line(&line))
-                }
-                Some("permission.completed") => {
-                    let is_completed =
-                        |request: &PermissionRequest| data["requestId"] == request.id;
-                    if is_earlier {
-                        unannounced.retain(|request| !is_completed(request));
-                    } else if let Some(request) =
-                        unannounced.iter_mut().find(|request| is_completed(request))
-                    {
-                        // The request was answered after this hook was raised. It may be this
-                        // hook's own, so it stays.
-                        request.is_settled = true;
-                    }
-                }
-                Some("hook.start") if is_earlier_notification => {
-                    let earlier_message = input["message"].as_str().unwrap_or_default();
-                    remove_matching_request(&mut unannounced, earlier_message);
-                }
-                _ => {}
-            }
-        }
-        remove_matching_request(&mut unannounced, message)
-    }
-
-    /// Returns the line that began the last call of a tool, unless that call has ended.
-    pub fn running_call(&self, tool: &str) -> Option<Value> {
-        let mut ended = Vec::new();
-        for line in self.lines_of_types(&["tool.execution_start", "tool.execution_complete"]).rev()
-        {
-            let id = line["data"]["toolCallId"].clone();
-            if line["type"] == "tool.execution_complete" {
-                ended.push(id);
-            } else if line["data"]["toolName"] == tool {
-                return if ended.contains(&id) { None } else { Some(line) };
-            }
-        }
-        None
-    }
-
     /// Returns whether the last line that says anything about turns shows that none is in progress.
     fn ends_between_turns(&self) -> bool {
         for line in self.lines_of_types(&[ANY_TYPE]).rev() {
@@ -265,7 +196,7 @@ impl SessionLog {
     }
 
     /// Returns the lines of these types, oldest first.
-    fn lines_of_types<'a>(
+    pub fn lines_of_types<'a>(
         &'a self,
         types: &'a [&str],
     ) -> impl DoubleEndedIterator<Item = Value> + 'a {
@@ -277,54 +208,6 @@ impl SessionLog {
             if *name == ANY_TYPE || line["type"] == *name { Some(line) } else { None }
         })
     }
-}
-
-impl PermissionRequest {
-    fn from_line(line: &Value) -> Option<Self> {
-        let asked = &line["data"]["permissionRequest"];
-        Some(Self {
-            id: owned_string(&line["data"]["requestId"])?,
-            subagent: owned_string(&line["agentId"]),
-            command: owned_string(&asked["fullCommandText"]),
-            file: owned_string(&asked["fileName"]),
-            is_settled: false,
-        })
-    }
-
-    /// Returns whether a notification's message asks about exactly this request's command or file.
-    fn is_named_by(&self, message: &str) -> bool {
-        match (&self.command, &self.file) {
-            (Some(command), _) => message.strip_prefix(COMMAND_LABEL) == Some(command),
-            (None, Some(file)) => {
-                FILE_LABELS.iter().any(|label| message.strip_prefix(label) == Some(file))
-            }
-            (None, None) => false,
-        }
-    }
-
-    fn has_command_or_file(&self) -> bool {
-        self.command.is_some() || self.file.is_some()
-    }
-}
-
-/// Removes the oldest request that a notification's message names, and returns it.
-///
-/// Some messages name no request, such as one about a URL or about a path that a command uses. The
-/// card still needs a request's id, by which it is withdrawn, so the likeliest request is taken.
-/// That may be another call's, so it is returned without its command and its file.
-fn remove_matching_request(
-    requests: &mut Vec<PermissionRequest>,
-    message: &str,
-) -> Option<PermissionRequest> {
-    if let Some(index) = requests.iter().position(|request| request.is_named_by(message)) {
-        return Some(requests.remove(index));
-    }
-    // A request that no message could name is preferred, then an open one, and then the oldest.
-    let (likeliest, _) = requests
-        .iter()
-        .enumerate()
-        .min_by_key(|(_, request)| (request.has_command_or_file(), request.is_settled))?;
-    Some(PermissionRequest { command: None, file: None, ..requests.remove(likeliest) })
 }
 
 /// Reads a time, which is either milliseconds since 1970 or a text.
@@ -355,66 +238,6 @@ mod tests {
             text.push('\n');
         }
         SessionLog { bytes: text.into_bytes(), hook_time: parse_timestamp(&json!(at)) }
-    }
-
-    #[test]
-    fn each_notification_of_parallel_calls_finds_its_own_request() {
-        let requested = |id, command| {
-            let data = json!({"requestId": id, "permissionRequest": {"fullCommandText": command}});
-            ("permission.requested", None, data)
-        };
-        let notified = |at, message| {
-            let input = json!({
-                "notificationType": "permission_prompt",
-                "timestamp": at,
-                "message": message,
-            });
-            ("hook.start", None, json!({"input": input}))
-        };
-        let lines = [
-            requested("1", "a"),
-            requested("2", "b"),
-            requested("3", "b"),
-            notified(3, "Run command: b"),
-            notified(4, "Run command: b"),
-            notified(5, "Run command: a"),
-            ("permission.completed", None, json!({"requestId": "1"})),
-        ];
-        let found = [(3, "b"), (4, "b"), (5, "a")].map(|(at, command)| {
-            let request = log(at, &lines).find_request(&format!("Run command: {command}")).unwrap();
-            (request.id, request.is_settled)
-        });
-        assert_eq!(found, [("2".into(), false), ("3".into(), false), ("1".into(), true)]);
-    }
-
-    #[test]
-    fn a_notification_never_gets_another_calls_command_or_file() {
-        let requested = |id, request: Value| {
-            ("permission.requested", None, json!({"requestId": id, "permissionRequest": request}))
-        };
-        let lines = [
-            requested("short", json!({"fullCommandText": "ls"})),
-            requested("long", json!({"fullCommandText": "rm -r a; echo: ls"})),
-            requested("edit", json!({"fileName": "/a/b"})),
-            requested("url", json!({"url": "https://example.com"})),
-        ];
-        for (logged_count, message, id, command, file) in [
-            (4, "Run command: ls", "short", Some("ls"), None),
-            (4, "Run command: rm -r a; echo: ls", "long", Some("rm -r a; echo: ls"), None),
-            (4, "Edit file: /a/b", "edit", None, Some("/a/b")),
-            (4, "Fetch URL: https://example.com", "url", None, None),
-            (3, "Path permission needed: /a/b", "short", None, None),
-            // The log does not have this message's own request yet.
-            (1, "Run command: rm -r a; echo: ls", "short", None, None),
-        ] {
-            let found = log(9, &lines[..logged_count]).find_request(message).unwrap();
-            assert_eq!(
-                (found.id.as_str(), found.command.as_deref(), found.file.as_deref()),
-                (id, command, file),
-                "{message}"
-            );
-        }
-        assert!(log(9, &[]).find_request("Run command: ls").is_none());
     }
 
     #[test]

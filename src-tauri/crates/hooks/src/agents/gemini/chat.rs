@@ -9,9 +9,9 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use agentnotify_model::NotificationType;
 use agentnotify_model::agent::RuntimeKind;
 use agentnotify_model::hook::{Event, Wait};
+use agentnotify_model::{NotificationType, Timestamp};
 use serde_json::Value;
 
 use crate::protocol::failed_event;
@@ -26,6 +26,8 @@ const INTERRUPTION_PREFIXES: [&str; 3] =
 const BLOCKED_PREFIX: &str = "Agent execution blocked";
 /// The start of the line that opens a chat, which looks like a request but is not one.
 const OPENING_PREFIX: &str = "<session_context>";
+/// The tool with which the model runs a subagent.
+const SUBAGENT_TOOL: &str = "invoke_agent";
 /// How long a request may go unanswered before a dialog is the likelier cause.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(120);
 /// The starts of the notices, other than errors, that take the place of a reply.
@@ -58,7 +60,11 @@ pub fn silence_after(line: &Value) -> Option<Silence> {
     match line["type"].as_str()? {
         "user" if starts_with(&line["content"][0]["text"], OPENING_PREFIX) => None,
         "user" => Some(silence_after_request()),
-        "gemini" => Some(Silence::Harmless),
+        "gemini" => {
+            let mut calls = line["toolCalls"].as_array().into_iter().flatten();
+            let runs_subagent = calls.any(|call| call["name"] == SUBAGENT_TOOL);
+            Some(if runs_subagent { Silence::Delegated } else { Silence::Harmless })
+        }
         "info" | "warning" if starts_with(&line["content"], BLOCKED_PREFIX) => {
             Some(Silence::Means(Event::Interrupted, RuntimeKind::Gemini.pause_between_turns()?))
         }
@@ -67,12 +73,35 @@ pub fn silence_after(line: &Value) -> Option<Silence> {
 }
 
 /// Returns what it would mean if a request got no reply. A request that the model's API refuses can
-/// open a dialog, and no hook, file or window title shows that.
+/// open a dialog, and only the screen shows that.
 pub fn silence_after_request() -> Silence {
     let message = "Its model has not replied for two minutes. \
                    Its terminal may show a dialog, such as one about a used-up quota.";
     let wait = terminal_only_wait(NotificationType::INPUT_REQUIRED, "may be waiting", message);
     Silence::Means(Event::Waiting(Box::new(Wait { is_a_guess: true, ..wait })), REPLY_TIMEOUT)
+}
+
+/// Returns when the oldest unanswered request was made, among the subagents that have written to
+/// their own chats since `delegated_at`.
+pub fn subagent_request(chat: &Path, delegated_at: Timestamp) -> Option<Timestamp> {
+    // Those chats are in a folder named after the session, whose id's start ends the chat's name.
+    let id_start = chat.file_stem()?.to_str()?.rsplit('-').next()?;
+    let mut entries = fs::read_dir(chat.parent()?).ok()?.flatten();
+    let folder = entries.find(|entry| entry.file_name().to_string_lossy().starts_with(id_start))?;
+
+    let max_age = agentnotify_platform::now().since(delegated_at);
+    let mut requests: Vec<Timestamp> = Vec::new();
+    for entry in fs::read_dir(folder.path()).ok()?.flatten() {
+        let modified = entry.metadata().and_then(|file| file.modified());
+        if modified.is_ok_and(|time| time.elapsed().unwrap_or_default() <= max_age)
+            && let Some(last) = last_lines(&entry.path()).find(|line| line.get("$set").is_none())
+            && last["type"] == "user"
+            && let Some(Ok(made_at)) = last["timestamp"].as_str().map(str::parse)
+        {
+            requests.push(made_at);
+        }
+    }
+    requests.into_iter().min()
 }
 
 /// Returns the text of the model's newest message.
