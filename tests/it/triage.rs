@@ -227,7 +227,7 @@ fn a_linked_server_lists_what_it_has_sent_and_its_jump_releases_a_withheld_promp
     let server = SshServer::start(&mut laptop, far);
     server.cli(&["status"]).assert_failed(1, "Start the tray app");
     let tmux = Tmux::start(&server, "agents");
-    let laptop_tmux = Tmux::start(&laptop, "tmux");
+    let laptop_tmux = Tmux::start(&laptop, "login");
     let attach = format!("ssh -t box \"tmux -S '{}' attach\"", tmux.socket.display());
     laptop_tmux.tmux(&["send-keys", "-t", "%0", &attach, "Enter"]);
     wait_until("the login", || tmux.visible_panes() == "%0");
