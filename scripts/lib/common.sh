@@ -93,6 +93,14 @@ need_terminals() {
   have zellij || { conda_env zellij zellij && export PATH=$PATH:$cache/zellij/bin; }
 }
 
+# KDE Plasma 5 on Wayland. plasma-desktop brings the shell and its services.
+need_plasma() {
+  on_linux || return 0
+  local packages=(kwin-wayland plasma-desktop qtwayland5 konsole)
+  apt_install "${packages[@]}" || { have kwin_wayland && have plasmashell && have konsole; } ||
+    fail "The test of Plasma needs these packages (Debian's names): ${packages[*]}"
+}
+
 # The real ssh and sshd. Each test runs a server of its own, on loopback.
 need_ssh() {
   on_linux || return 0

@@ -65,6 +65,12 @@ fn run(options: &BrokerOptions) -> Result<ExitCode, Box<dyn Error>> {
     dir.create()?;
     let Some(locks) = instance::claim(&dir)? else { return Ok(ExitCode::SUCCESS) };
     logging::init(&dir);
+    #[cfg(target_os = "linux")]
+    if linux::is_wayland_session()
+        && let Err(error) = agentnotify_native::linux::app_entry::ensure(&dir)
+    {
+        tracing::warn!("could not write the app's desktop entry: {error}");
+    }
 
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
@@ -120,7 +126,11 @@ fn run(options: &BrokerOptions) -> Result<ExitCode, Box<dyn Error>> {
         RunEvent::WindowEvent { event: WindowEvent::Destroyed, .. } => {
             webview::release_memory_later(app.clone())
         }
-        RunEvent::Exit => tauri::async_runtime::block_on(broker_host.stop()),
+        RunEvent::Exit => tauri::async_runtime::block_on(async {
+            broker_host.stop().await;
+            #[cfg(target_os = "linux")]
+            hotkey::release(&dir).await;
+        }),
         _ => {}
     });
     Ok(ExitCode::SUCCESS)

@@ -1,4 +1,5 @@
-//! Tests jumping under KDE on Wayland, against a fake KWin that runs our scripts with Node.
+//! Tests jumping in Plasma 6, against a fake KWin that runs our scripts with Node. `plasma` tests
+//! the real Plasma 5, whose names differ.
 //!
 //! A jump brings the terminal of a notification's sender to the front.
 
@@ -11,9 +12,9 @@ use agentnotify_tests::{Home, Process, RunCommand, program_path, wait_for, wait_
 use serde_json::{Value, json};
 
 #[test]
-fn plasma_5_and_6_raise_the_window_and_keep_no_script() {
+fn plasma_6_raises_the_window_and_keeps_no_script() {
     // In the last case, the script's number belongs to another script, so no `run` reaches it.
-    for (plasma, script_path) in [(5, "/0"), (6, "/Scripting/Script0"), (6, "/taken")] {
+    for script_path in ["/Scripting/Script0", "/taken"] {
         let mut home = Home::default();
         home.set_env("WAYLAND_DISPLAY", "wayland-9");
         home.set_env("XDG_CURRENT_DESKTOP", "KDE");
@@ -42,7 +43,7 @@ fn plasma_5_and_6_raise_the_window_and_keep_no_script() {
         ]);
         let mut node = desktop.command("node");
         node.args(["-e", include_str!("jump_kwin/workspace.js")]);
-        let kwin = Arc::new(Mutex::new(KWin { node, plasma, windows, scripts: BTreeMap::new() }));
+        let kwin = Arc::new(Mutex::new(KWin { node, windows, scripts: BTreeMap::new() }));
         let bus = desktop.new_connection();
         bus.object_server().at("/Scripting", Scripting(kwin.clone())).unwrap();
         bus.object_server().at(script_path, Script(kwin.clone())).unwrap();
@@ -58,7 +59,6 @@ fn plasma_5_and_6_raise_the_window_and_keep_no_script() {
 /// The state of the fake KWin.
 struct KWin {
     node: Command,
-    plasma: u8,
     windows: Value,
     /// The loaded scripts by name, each with its file until it has run.
     scripts: BTreeMap<String, Option<String>>,
@@ -68,7 +68,7 @@ impl KWin {
     /// Runs each script that has not run yet, and returns the arguments of its `callDBus`.
     fn run_scripts(&mut self) -> Vec<[String; 5]> {
         let calls = self.scripts.values_mut().filter_map(Option::take).map(|file| {
-            let input = json!({"plasma": self.plasma, "windows": self.windows, "file": file});
+            let input = json!({"windows": self.windows, "file": file});
             let mut output = self.node.run_with_input(input.to_string().as_bytes()).json();
             self.windows = output["windows"].take();
             serde_json::from_value(output["call"].take()).unwrap()

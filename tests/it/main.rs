@@ -67,6 +67,8 @@ mod outages;
 mod packaging;
 #[cfg(target_os = "linux")]
 mod plain_shell;
+#[cfg(target_os = "linux")]
+mod plasma;
 mod questions;
 mod queue;
 #[cfg(target_os = "linux")]

@@ -1,6 +1,7 @@
 //! Starts a real X11 desktop for a test: Xvfb, Openbox, a session bus, and XFCE's panel and
 //! notification daemon.
 
+mod plasma;
 mod screen;
 mod toasts;
 mod tray;
@@ -8,6 +9,7 @@ mod tray;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
+pub use plasma::Plasma;
 pub use screen::{Rect, Screen};
 pub use toasts::{Toast, ToastRecorder};
 pub use tray::Tray;
@@ -17,6 +19,8 @@ use crate::{Home, Process, RunCommand, program_path, wait_for, wait_until};
 
 /// The screen's width in pixels.
 pub const WIDTH: i32 = 1280;
+/// The screen's height in pixels.
+const HEIGHT: i32 = 800;
 /// The height in pixels of the panel along the top of the screen.
 pub const PANEL_HEIGHT: i32 = 32;
 /// The popover's width in pixels. The main window has the same title, and is wider.
@@ -64,9 +68,27 @@ impl Desktop {
     }
 
     /// Starts a desktop with only a window manager and a session bus that starts nothing on demand.
-    pub fn bare(mut home: Home) -> Self {
+    pub fn bare(home: Home) -> Self {
+        let mut desktop = Self::display_and_bus(home);
+        // Start the window manager, and the settings service that XFCE's programs need.
+        desktop.write(
+            ".config/xfce4/xfconf/xfce-perchannel-xml/xfce4-panel.xml",
+            include_str!("desktop/xfce4-panel.xml"),
+        );
+        let parts = [
+            desktop.start(&mut desktop.command("openbox")),
+            desktop.start(&mut desktop.command(xfce_helper("xfconf/xfconfd"))),
+        ];
+        desktop.services.splice(..0, parts);
+        desktop.wait_for_service("org.xfce.Xfconf");
+        wait_until("the window manager", || desktop.screen.has_window_manager());
+        desktop
+    }
+
+    /// Starts only the X server and the session bus.
+    fn display_and_bus(mut home: Home) -> Self {
         // Start the X server, which picks a free display and prints its number.
-        let size = format!("{WIDTH}x800x24");
+        let size = format!("{WIDTH}x{HEIGHT}x24");
         let x_server = home.start(home.command("Xvfb").args([
             "-displayfd",
             "1",
@@ -99,28 +121,14 @@ impl Desktop {
         let bus_address = wait_for_address(&bus, |line| line.starts_with("unix:"));
         home.set_env("DBUS_SESSION_BUS_ADDRESS", &bus_address);
 
-        // Start the window manager, and the settings service that XFCE's programs need.
-        home.write(
-            ".config/xfce4/xfconf/xfce-perchannel-xml/xfce4-panel.xml",
-            include_str!("desktop/xfce4-panel.xml"),
-        );
-        let services = vec![
-            home.start(&mut home.command("openbox")),
-            home.start(&mut home.command(xfce_helper("xfconf/xfconfd"))),
-            bus,
-            x_server,
-        ];
-        let desktop = Self {
+        Self {
             screen: Screen::connect(&display),
             bus: connect(&bus_address),
             bus_address,
-            services,
+            services: vec![bus, x_server],
             home,
             _sockets: sockets,
-        };
-        desktop.wait_for_service("org.xfce.Xfconf");
-        wait_until("the window manager", || desktop.screen.has_window_manager());
-        desktop
+        }
     }
 
     /// Starts XFCE's panel, and waits until it accepts tray icons.

@@ -1,7 +1,5 @@
 //! Defines what each system is asked to bind, and what it can answer.
 
-use std::sync::Arc;
-
 use global_hotkey::hotkey::HotKey;
 
 /// What a hotkey does.
@@ -20,6 +18,24 @@ impl Action {
         }
     }
 
+    /// Returns the name under which a desktop remembers the shortcut.
+    #[cfg(target_os = "linux")]
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::TogglePopover => "toggle",
+            Self::JumpToNextWait => "jump",
+        }
+    }
+
+    /// Returns the shortcut's label in a desktop's own settings.
+    #[cfg(target_os = "linux")]
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::TogglePopover => "Show or hide AgentNotify",
+            Self::JumpToNextWait => "Jump to the next waiting agent",
+        }
+    }
+
     /// Returns the command that the user can bind by hand instead.
     pub fn command(self) -> &'static str {
         match self {
@@ -30,6 +46,7 @@ impl Action {
 }
 
 /// A key and the action that it should run.
+#[derive(Clone)]
 pub struct Binding {
     pub action: Action,
     pub hotkey: HotKey,
@@ -37,8 +54,15 @@ pub struct Binding {
     pub name: String,
 }
 
-/// The callback for each press of a bound key. It may be called on any thread.
-pub type OnPress = Arc<dyn Fn(Action) + Send + Sync>;
+/// The receiver of what happens to bound keys. It may be called on any thread.
+pub trait Listener: Send + Sync {
+    /// Runs the action of a key that was pressed.
+    fn pressed(&self, action: Action);
+
+    /// Reports a state of the binding other than its first outcome.
+    #[cfg(target_os = "linux")]
+    fn changed(&self, binding: &Binding, grant: Grant);
+}
 
 /// What became of a [`Binding`]. The error tells the user why the key is not available.
 pub type Outcome = Result<Grant, String>;
@@ -51,7 +75,13 @@ pub enum Grant {
     /// The desktop has the last word on the key, and describes its choice like this.
     #[cfg(target_os = "linux")]
     Described(String),
-    /// The desktop knows the shortcut by this id, but names no key for it.
+    /// The user has given the shortcut another key in the desktop's own settings.
     #[cfg(target_os = "linux")]
-    WithoutKey { id: String },
+    Replaced,
+    /// The desktop knows the shortcut by this name, but tells of no key for it.
+    #[cfg(target_os = "linux")]
+    WithoutKey { name: String },
+    /// The desktop has not answered, and may be asking the user.
+    #[cfg(target_os = "linux")]
+    Pending,
 }

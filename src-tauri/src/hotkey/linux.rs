@@ -1,58 +1,81 @@
-//! Binds the hotkeys on Linux: with key grabs on X11, or through the desktop's portal on Wayland.
+//! Binds the hotkeys on Linux: with key grabs on X11, and on Wayland through Plasma's own service
+//! or else the desktop's portal.
 
 use std::sync::Arc;
 
+use agentnotify_native::APP_ID;
+use agentnotify_native::linux::kde_shortcuts::KdeShortcuts;
 use agentnotify_native::linux::shortcut::{Session, Shortcut};
+use agentnotify_platform::DataDir;
 use global_hotkey::hotkey::{Code, HotKey, Modifiers};
 use tauri::AppHandle;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::binding::{Action, Binding, Grant, OnPress, Outcome};
-use super::x11;
+use super::binding::{Binding, Grant, Listener, Outcome};
+use super::{kde, x11};
 
 /// The app's hotkeys.
 pub struct Hotkeys {
-    on_press: OnPress,
+    dir: DataDir,
+    listener: Arc<dyn Listener>,
     grabs: Vec<x11::Grab>,
     portal: Option<Session>,
-    listener: Option<AbortOnDropHandle<()>>,
+    /// The task that receives the presses on Wayland.
+    task: Option<AbortOnDropHandle<()>>,
 }
 
 impl Hotkeys {
     /// Starts with no key bound.
-    pub fn new(_: &AppHandle, on_press: OnPress) -> Self {
-        Self { on_press, grabs: Vec::new(), portal: None, listener: None }
+    pub fn new(_: &AppHandle, dir: DataDir, listener: Arc<dyn Listener>) -> Self {
+        Self { dir, listener, grabs: Vec::new(), portal: None, task: None }
     }
 
     /// Frees the bound keys and binds these. Returns an outcome for each, in order.
     pub async fn replace(&mut self, bindings: &[Binding]) -> Vec<Outcome> {
         self.grabs.clear();
-        self.listener = None;
+        self.task = None;
         if let Some(session) = &self.portal {
             // A portal that has restarted has forgotten the session.
             let _ = session.close().await;
         }
         self.portal = None;
-        if bindings.is_empty() || !crate::linux::is_wayland_session() {
+
+        let bound = if let Some(service) = KdeShortcuts::find(&self.dir).await {
+            kde::bind(&service, bindings, &self.listener).await.map_err(|cause| cause.to_string())
+        } else if crate::linux::is_wayland_session() && !bindings.is_empty() {
+            self.ask_portal(bindings).await
+        } else {
             return bindings.iter().map(|binding| self.grab(binding)).collect();
+        };
+        match bound {
+            Ok((outcomes, task)) => {
+                self.task = Some(task);
+                outcomes
+            }
+            Err(reason) => vec![Err(reason); bindings.len()],
         }
-        let outcomes = self.ask_portal(bindings).await;
-        outcomes.unwrap_or_else(|reason| vec![Err(reason); bindings.len()])
     }
 
     fn grab(&mut self, binding: &Binding) -> Outcome {
         let Binding { action, hotkey, .. } = *binding;
-        let on_press = Arc::clone(&self.on_press);
-        let grab = x11::Grab::new(hotkey.mods, &keysym_name(hotkey.key), move || on_press(action));
+        let listener = Arc::clone(&self.listener);
+        let on_press = move || listener.pressed(action);
+        let grab = x11::Grab::new(hotkey.mods, &keysym_name(hotkey.key), on_press);
         self.grabs.push(grab.map_err(|cause| cause.to_string())?);
         Ok(Grant::AsAsked)
     }
 
     /// Binds all keys in one session, since a desktop keeps only an app's latest set of shortcuts.
-    async fn ask_portal(&mut self, bindings: &[Binding]) -> Result<Vec<Outcome>, String> {
+    async fn ask_portal(
+        &mut self,
+        bindings: &[Binding],
+    ) -> Result<(Vec<Outcome>, AbortOnDropHandle<()>), String> {
         let explain = |cause| format!("Wayland needs the GlobalShortcuts portal ({cause})");
         let session = self.portal.insert(Session::open().await.map_err(explain)?);
         let mut presses = session.presses().await.map_err(explain)?;
+        for binding in bindings {
+            self.listener.changed(binding, Grant::Pending);
+        }
         let shortcuts: Vec<_> = bindings.iter().map(portal_shortcut).collect();
         let mut keys = session.bind(&shortcuts).await.map_err(|cause| cause.to_string())?;
 
@@ -61,19 +84,19 @@ impl Hotkeys {
         for (binding, Shortcut { id, .. }) in bindings.iter().zip(shortcuts) {
             outcomes.push(Ok(match keys.remove(&id) {
                 Some(words) => Grant::Described(words),
-                None => Grant::WithoutKey { id: format!("{}:{id}", agentnotify_native::APP_ID) },
+                None => Grant::WithoutKey { name: format!("{APP_ID}:{id}") },
             }));
             actions.push((id, binding.action));
         }
-        let on_press = Arc::clone(&self.on_press);
-        self.listener = Some(AbortOnDropHandle::new(tokio::spawn(async move {
-            while let Some(press) = presses.wait().await {
-                if let Some((_, action)) = actions.iter().find(|(id, _)| *id == press.id) {
-                    on_press(*action);
+        let listener = Arc::clone(&self.listener);
+        let task = tokio::spawn(async move {
+            while let Some(pressed) = presses.wait().await {
+                if let Some((_, action)) = actions.iter().find(|(id, _)| *id == pressed) {
+                    listener.pressed(*action);
                 }
             }
-        })));
-        Ok(outcomes)
+        });
+        Ok((outcomes, AbortOnDropHandle::new(task)))
     }
 }
 
@@ -81,15 +104,12 @@ impl Hotkeys {
 /// key other than the default has an id of its own.
 fn portal_shortcut(binding: &Binding) -> Shortcut {
     let trigger = portal_trigger(binding.hotkey);
-    let (name, description) = match binding.action {
-        Action::TogglePopover => ("toggle", "Show or hide AgentNotify"),
-        Action::JumpToNextWait => ("jump", "Jump to the next waiting agent"),
-    };
+    let name = binding.action.id();
     let id = match trigger.as_str() {
         "CTRL+LOGO+a" => name.to_owned(),
         other => format!("{name}-{}", other.replace('+', "-").to_lowercase()),
     };
-    Shortcut { id, description, trigger }
+    Shortcut { id, description: binding.action.description(), trigger }
 }
 
 /// Writes a hotkey in the syntax of the freedesktop shortcuts specification.

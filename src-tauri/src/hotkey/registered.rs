@@ -4,11 +4,12 @@
 use std::cell::RefCell;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use agentnotify_platform::DataDir;
 use global_hotkey::hotkey::HotKey;
 use global_hotkey::{GlobalHotKeyEvent, GlobalHotKeyManager, HotKeyState};
 use tauri::AppHandle;
 
-use super::binding::{Action, Binding, Grant, OnPress, Outcome};
+use super::binding::{Action, Binding, Grant, Listener, Outcome};
 
 thread_local! {
     static MANAGER: RefCell<Option<GlobalHotKeyManager>> = const { RefCell::new(None) };
@@ -25,13 +26,13 @@ pub struct Hotkeys {
 
 impl Hotkeys {
     /// Starts with no key bound.
-    pub fn new(app: &AppHandle, on_press: OnPress) -> Self {
+    pub fn new(app: &AppHandle, _: DataDir, listener: Arc<dyn Listener>) -> Self {
         let registered = Arc::<Registered>::default();
         let known = Arc::clone(&registered);
         GlobalHotKeyEvent::set_event_handler(Some(move |event: GlobalHotKeyEvent| {
             for (hotkey, action) in &*known.lock().unwrap_or_else(PoisonError::into_inner) {
                 if event.state == HotKeyState::Pressed && event.id == hotkey.id() {
-                    on_press(*action);
+                    listener.pressed(*action);
                 }
             }
         }));

@@ -66,6 +66,11 @@ impl Window {
             "agentnotifyShell.shownFor = {card};
              dispatchEvent(new CustomEvent('agentnotify:shown', {{detail: {card}}}))"
         ))?;
+        #[cfg(target_os = "linux")]
+        tauri::async_runtime::block_on(agentnotify_native::windowing::place_popover_in_kwin(
+            WIDTH,
+            click.map(|click| (click.x, click.y)),
+        ));
         crate::webview::present(&self.native)
     }
 

@@ -67,7 +67,7 @@ impl Autostart {
 
 /// Quotes one argument for this system's login entry. auto-launch writes each word unescaped into a
 /// command line, a plist or a desktop entry.
-fn quote(system: &str, word: &str) -> String {
+pub(crate) fn quote(system: &str, word: &str) -> String {
     match system {
         // Trailing backslashes are doubled, because a single one would escape the closing quote.
         "windows" => {

@@ -2,8 +2,10 @@
 //! shortcuts, and the panel that hosts tray icons.
 
 pub mod activation;
+pub mod app_entry;
 pub mod appearance;
 pub(crate) mod bus;
+pub mod kde_shortcuts;
 pub(crate) mod session;
 pub mod shortcut;
 pub mod tray_host;

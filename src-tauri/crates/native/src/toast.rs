@@ -225,7 +225,7 @@ enum ServiceSignal {
 /// Writes our icon to the cache folder, and returns its path. Notification services take the icon
 /// as a file. macOS takes the bundle's.
 #[cfg(not(target_os = "macos"))]
-fn icon_file(dir: &DataDir) -> Option<std::path::PathBuf> {
+pub(crate) fn icon_file(dir: &DataDir) -> Option<std::path::PathBuf> {
     const ICON: &[u8] = include_bytes!("../../../../icons/128x128.png");
     let path = dir.cache_dir().join("icon.png");
     agentnotify_platform::private::create_dir(&dir.cache_dir()).ok()?;

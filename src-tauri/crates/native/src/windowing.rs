@@ -17,6 +17,8 @@ use std::time::{Duration, Instant};
 
 use agentnotify_platform::tool::ToolError;
 use agentnotify_platform::windowing::WindowManager;
+#[cfg(target_os = "linux")]
+pub use kwin::popover::place_popover_in_kwin;
 
 /// Returns the window manager of the desktop that this process runs on.
 #[cfg(target_os = "linux")]

@@ -1,15 +1,16 @@
 //! Holds the process's one connection to each D-Bus bus, and helpers for calling services.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
 use zbus::proxy::{Builder, CacheProperties, MethodFlags};
-use zbus::zvariant::{DynamicType, Type};
+use zbus::zvariant::{DynamicType, Type, Value};
 use zbus::{Connection, Proxy};
 
-use crate::DesktopError;
+use crate::{APP_ID, DesktopError};
 
 const BUS_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -63,7 +64,13 @@ pub async fn proxy(
 
 /// Returns a proxy for one interface of the XDG desktop portal.
 pub async fn portal(interface: &'static str) -> Result<Proxy<'static>, DesktopError> {
-    proxy("org.freedesktop.portal.Desktop", "/org/freedesktop/portal/desktop", interface).await
+    const NAME: &str = "org.freedesktop.portal.Desktop";
+    const PATH: &str = "/org/freedesktop/portal/desktop";
+    // Newer portals want a program outside a sandbox to name itself, before any other call. The
+    // call fails on older ones, and when it is repeated.
+    let registry = proxy(NAME, PATH, "org.freedesktop.host.portal.Registry").await?;
+    let _ = registry.call_method("Register", &(APP_ID, HashMap::<&str, Value<'_>>::new())).await;
+    proxy(NAME, PATH, interface).await
 }
 
 /// Returns the unique bus name of the current owner of `name`, or `None` if it has no owner.

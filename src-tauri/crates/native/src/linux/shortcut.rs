@@ -8,8 +8,8 @@ use zbus::Proxy;
 use zbus::proxy::SignalStream;
 use zbus::zvariant::{ObjectPath, OwnedObjectPath, OwnedValue, Value};
 
-use super::bus;
-use crate::{APP_ID, DesktopError};
+use super::{activation, bus};
+use crate::DesktopError;
 
 const PORTAL: &str = "org.freedesktop.portal.Desktop";
 const INTERFACE: &str = "org.freedesktop.portal.GlobalShortcuts";
@@ -36,10 +36,6 @@ pub struct Session {
 impl Session {
     /// Opens a session. Fails if the desktop has no such portal.
     pub async fn open() -> Result<Self, DesktopError> {
-        // Newer portals want a program outside a sandbox to name itself; older ones lack the call.
-        let registry = bus::portal("org.freedesktop.host.portal.Registry").await?;
-        let _ = registry.call_method("Register", &(APP_ID, Options::new())).await;
-
         let portal = bus::portal(INTERFACE).await?;
         let token = new_token();
         let request = PortalRequest::new().await?;
@@ -103,14 +99,6 @@ fn string_field(fields: &Results, name: &str) -> Option<String> {
     if text.is_empty() { None } else { Some(text.to_owned()) }
 }
 
-/// A press of a shortcut.
-pub struct Press {
-    /// The [`Shortcut::id`].
-    pub id: String,
-    /// The desktop's permission to take the keyboard, if it gave one.
-    pub activation_token: Option<String>,
-}
-
 /// The presses of one session's shortcuts.
 pub struct Presses {
     signals: SignalStream<'static>,
@@ -118,16 +106,19 @@ pub struct Presses {
 }
 
 impl Presses {
-    /// Waits for the next press. Returns `None` once the bus is gone.
-    pub async fn wait(&mut self) -> Option<Press> {
+    /// Waits for the next press, keeps its activation token, and returns the shortcut's id. Returns
+    /// `None` once the bus is gone.
+    pub async fn wait(&mut self) -> Option<String> {
         loop {
             let body = self.signals.next().await?.body();
             if let Ok((session, id, _time, options)) =
                 body.deserialize::<(ObjectPath<'_>, String, u64, Results)>()
                 && session.as_str() == self.session.as_str()
             {
-                let activation_token = string_field(&options, "activation_token");
-                return Some(Press { id, activation_token });
+                if let Some(token) = string_field(&options, "activation_token") {
+                    activation::remember_token(token);
+                }
+                return Some(id);
             }
         }
     }
