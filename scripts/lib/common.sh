@@ -77,7 +77,7 @@ need_test_desktop() {
   on_linux || return 0
   local packages=(xvfb dbus dbus-x11 openbox xfce4-panel xfce4-notifyd xdotool xterm x11-utils imagemagick
     alsa-utils lame adwaita-icon-theme librsvg2-common fonts-inter fonts-noto-color-emoji
-    sway foot wtype)
+    libglib2.0-bin gsettings-desktop-schemas sway foot wtype)
   apt_install "${packages[@]}" ||
     { have Xvfb && have openbox && have xfce4-panel && have xdotool && have sway && have foot; } ||
     fail "The desktop tests need these packages (Debian's names): ${packages[*]}"

@@ -18,6 +18,8 @@ mod main_window;
 mod popover;
 mod tray;
 mod webview;
+#[cfg(windows)]
+mod webview2;
 
 use std::error::Error;
 use std::process::ExitCode;
@@ -144,6 +146,8 @@ fn start_surfaces(
     requests: popover::RequestReceiver,
 ) {
     let broker = broker_host.broker();
+    #[cfg(windows)]
+    webview2::report(broker);
     popover.start(app, Arc::clone(broker_host), requests);
     tray::start(app, broker_host, popover);
     tauri::async_runtime::spawn(hotkey::follow_settings(

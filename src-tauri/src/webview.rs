@@ -22,6 +22,8 @@ pub fn builder<'a>(
 ) -> tauri::Result<WebviewWindowBuilder<'a, Wry, AppHandle>> {
     #[cfg(target_os = "linux")]
     crate::linux::follow_appearance(app);
+    #[cfg(windows)]
+    crate::webview2::require()?;
 
     let page =
         Url::parse(&format!("{}/ui/{page}", access.origin)).map_err(tauri::Error::InvalidUrl)?;

@@ -113,3 +113,5 @@ mod usage;
 mod waits;
 #[cfg(target_os = "linux")]
 mod wake_ups;
+#[cfg(windows)]
+mod wine;

@@ -95,12 +95,12 @@ fn send_reply(operator: &Api, agent: &str, message: &str) -> String {
 }
 
 /// Returns the first agent's row, as the operator sees it.
-fn row(home: &Home) -> Value {
+pub fn row(home: &Home) -> Value {
     home.operator_api().get("/v1/overview")["agents"][0].take()
 }
 
 /// Returns the identity under which the hooks in this home report their one session.
-fn session_identity(home: &Home) -> Value {
+pub fn session_identity(home: &Home) -> Value {
     let files = std::fs::read_dir(home.queue_path().with_file_name("agents")).unwrap();
     let read_caller = |file: std::fs::DirEntry| {
         let content = std::fs::read(file.path()).ok()?;

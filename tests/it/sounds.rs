@@ -3,17 +3,25 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use agentnotify_tests::{Home, Process, RunCommand, assert_contains, program_path, wait_until};
+use agentnotify_tests::desktop::Desktop;
+use agentnotify_tests::{
+    Home, Process, RunCommand, assert_contains, program_path, wait_for, wait_until,
+};
 use serde_json::json;
 
 /// Starts a daemon whose only player is `aplay` on this ALSA device, so that a test never reaches
 /// this machine's sound server.
 fn start_daemon_with_alsa(home: &Home, device: &str) -> Process {
     home.write(".asoundrc", format!("pcm.!default {{ {device} }}"));
-    let aplay = home.command("sh").args(["-c", "command -v aplay"]).run();
-    assert_eq!(aplay.code, 0, "aplay is missing. scripts/test installs it.");
-    symlink(aplay.stdout.trim(), home.path().join("aplay")).unwrap();
+    link_program(home, "aplay");
     home.start_broker(home.command(program_path("agentnotifyd")).env("PATH", home.path()))
+}
+
+/// Links a program into the home folder, which is all of the daemon's `PATH`.
+fn link_program(home: &Home, name: &str) {
+    let found = home.command("sh").args(["-c", r#"command -v "$0""#, name]).run();
+    assert_eq!(found.code, 0, "{name} is missing. scripts/test installs it.");
+    symlink(found.stdout.trim(), home.path().join(name)).unwrap();
 }
 
 /// An ALSA device that records to `played.raw`.
@@ -67,6 +75,65 @@ fn an_alert_plays_its_types_sound_unless_something_says_not_to() {
     let peak = |samples: &[i16]| i32::from(*samples.iter().max().unwrap());
     let quieter_chime = record_samples(&home, || run(&["config", "play-sound", "chime.wav"]));
     assert!((peak(&quieter_chime) * 2 - peak(&chime)).abs() <= 2);
+}
+
+/// Stands in for Plasma's notification daemon, which shows its Do Not Disturb as a property.
+struct Plasma {
+    is_inhibited: bool,
+}
+
+#[zbus::interface(name = "org.freedesktop.Notifications")]
+impl Plasma {
+    #[zbus(property)]
+    fn inhibited(&self) -> bool {
+        self.is_inhibited
+    }
+}
+
+#[test]
+fn the_desktops_do_not_disturb_stops_sounds() {
+    let mut home = Home::with_config(json!({"soundsEnabled": true}));
+    home.set_env("GSETTINGS_BACKEND", "keyfile");
+    let desktop = Desktop::bare(home);
+    link_program(&desktop, "gsettings");
+    let _daemon = start_daemon_with_alsa(&desktop, "type null");
+    let api = desktop.api();
+    let decide = |priority: &str| {
+        wait_for("a decision that no earlier sound has a part in", || {
+            let sent = desktop.cli(&["send", "a", "--priority", priority]).json();
+            let decision = wait_for("the sound's decision", || {
+                let decisions = api.decisions(sent["id"].as_str().unwrap());
+                decisions.into_iter().find(|line| line.starts_with("sound"))
+            });
+            if decision.contains("another sound") { None } else { Some(decision) }
+        })
+    };
+    let played = "sound done: chime.wav";
+    let skipped = "sound skipped: the system's Do Not Disturb is on";
+    let run = |line: &str| {
+        let words: Vec<_> = line.split(' ').collect();
+        assert_eq!(desktop.command(words[0]).args(&words[1..]).run().code, 0, "{line}");
+    };
+
+    // GNOME's setting counts only while GNOME runs.
+    run("gsettings set org.gnome.desktop.notifications show-banners false");
+    assert_eq!(decide("normal"), played);
+    desktop.bus.request_name("org.gnome.Shell").unwrap();
+    assert_eq!(decide("normal"), skipped);
+    run("gsettings set org.gnome.desktop.notifications show-banners true");
+    assert_eq!(decide("normal"), played);
+
+    run("xfconf-query -c xfce4-notifyd -p /do-not-disturb -n -t bool -s true");
+    assert_eq!(decide("normal"), skipped);
+    run("xfconf-query -c xfce4-notifyd -p /do-not-disturb -s false");
+    assert_eq!(decide("normal"), played);
+
+    let plasma = Plasma { is_inhibited: true };
+    desktop.bus.object_server().at("/org/freedesktop/Notifications", plasma).unwrap();
+    desktop.bus.request_name("org.freedesktop.Notifications").unwrap();
+    assert_eq!(decide("critical"), skipped);
+    desktop.cli(&["config", "set", "playCriticalSoundsDuringDoNotDisturb", "true"]).text();
+    assert_eq!([decide("normal"), decide("critical")], [skipped, played]);
 }
 
 #[test]

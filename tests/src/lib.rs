@@ -22,6 +22,8 @@ mod ssh;
 pub mod sway;
 #[cfg(target_os = "linux")]
 mod tmux;
+#[cfg(windows)]
+pub mod windows_desktop;
 
 use std::time::{Duration, Instant};
 

@@ -52,7 +52,9 @@ pub fn draw_all(app: &AppHandle, badges: &[Badge], earlier: &[Badge]) -> tauri::
             icon.set_title(Some("Quota"))?;
         }
         icon.set_tooltip(Some(super::fit_tooltip(&badge.tooltip)))?;
-        icon.set_menu(Some(native_menu::build(app, &badge.menu)?))?;
+        if earlier.get(index).is_none_or(|earlier| earlier.menu != badge.menu) {
+            native_menu::replace(&icon, &badge.menu)?;
+        }
     }
     Ok(())
 }

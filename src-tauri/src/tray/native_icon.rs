@@ -47,6 +47,6 @@ impl Icon {
 
     /// Replaces the menu that a right click opens.
     pub fn set_menu(&self, entries: &[MenuEntry]) -> Result<()> {
-        self.0.set_menu(Some(native_menu::build(self.0.app_handle(), entries)?))
+        native_menu::replace(&self.0, entries)
     }
 }

@@ -181,6 +181,12 @@ mod tests {
         assert_eq!(read(&mut &json[..]), Ok(json!({"a": {"tool_output": "},\""}})));
     }
 
+    #[test]
+    fn the_two_byte_order_marks_of_cursors_wrapper_on_windows_are_skipped() {
+        let json = "\u{feff}\u{feff}{\"a\": 1}\r\n";
+        assert_eq!(read(&mut OpenPipe(json.as_bytes().chunks(2))), Ok(json!({"a": 1})));
+    }
+
     proptest! {
         #[test]
         fn an_object_is_read_however_it_arrives_and_a_part_of_it_is_refused(

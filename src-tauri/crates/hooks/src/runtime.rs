@@ -120,14 +120,20 @@ pub fn find_shell(runtime: &Runtime, ancestry: &[Process]) -> Option<ProcessId> 
 pub fn find_front_end(runtime: &Runtime, folder: &str) -> Option<u32> {
     let protocol = agents::for_kind(runtime.kind)?.protocol;
     let folder = std::fs::canonicalize(folder).ok()?;
-    let mut found = process::all();
-    found.retain(|process| {
-        process.tty.is_some()
-            && is_program_name(&process.name, protocol.program)
-            && process::working_dir(process.id.pid).is_some_and(|own| own == folder)
-            && !(protocol.is_shared)(Some(process))
-    });
-    let first = found.first()?;
-    let is_one_terminal = found.iter().all(|other| other.tty == first.tty);
-    if is_one_terminal { Some(first.id.pid) } else { None }
+    // Each front end's pid, with its terminal: a tty or, on Windows, a console.
+    let mut found = Vec::new();
+    for process in process::all() {
+        let pid = process.id.pid;
+        if is_program_name(&process.name, protocol.program)
+            && process::works_in(pid, &folder)
+            && !(protocol.is_shared)(Some(&process))
+        {
+            let terminal = (process.tty, process::console_owner(pid));
+            if terminal != (None, None) {
+                found.push((pid, terminal));
+            }
+        }
+    }
+    let (pid, terminal) = found.first()?;
+    if found.iter().all(|(_, other)| other == terminal) { Some(*pid) } else { None }
 }

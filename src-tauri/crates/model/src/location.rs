@@ -23,6 +23,10 @@ pub struct TerminalLocation {
     /// The processes to start the search from: the tty's session leader or, without a tty, the
     /// sender's ancestors, nearest first.
     pub processes: Vec<ProcessId>,
+    /// On Windows, the process that owns the window of the sender's console. The search continues
+    /// there if the sender's ancestors do not lead to it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub console_owner: Option<ProcessId>,
     /// The environment variables that terminals set. They are inherited, so any of them may
     /// describe another terminal.
     pub variables: BTreeMap<String, String>,

@@ -5,9 +5,13 @@
 //! starts on a bare server.
 
 pub mod autostart;
+pub mod do_not_disturb;
 pub mod keychain;
 #[cfg(target_os = "linux")]
 pub mod linux;
+#[cfg(windows)]
+pub mod message_box;
+pub mod open_menu;
 // Whether the user is at the desk, from the idle time and the screen lock.
 pub mod presence;
 pub mod sound;

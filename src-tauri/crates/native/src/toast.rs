@@ -12,6 +12,8 @@ mod shown_ids;
 #[cfg_attr(windows, path = "toast/windows.rs")]
 mod system;
 #[cfg(any(windows, test))]
+mod windows_clicks;
+#[cfg(any(windows, test))]
 mod windows_xml;
 
 use std::time::Duration;
@@ -205,10 +207,12 @@ trait ToastService {
 /// An event from the system's service, which names toasts by the system's ids.
 #[derive(Debug)]
 enum ServiceSignal {
+    #[cfg_attr(windows, allow(dead_code, reason = "Windows sends `Clicked`"))]
     Activated {
         id: String,
         action: String,
     },
+    #[cfg_attr(windows, allow(dead_code, reason = "Windows sends `Clicked`"))]
     Replied {
         id: String,
         text: String,
@@ -216,6 +220,9 @@ enum ServiceSignal {
     Closed {
         id: String,
     },
+    /// A click on Windows, whose toast may be one that an earlier run showed.
+    #[cfg(any(windows, test))]
+    Clicked(windows_clicks::Click),
     #[cfg(target_os = "linux")]
     Stopped,
     #[cfg(any(target_os = "linux", test))]

@@ -1,8 +1,11 @@
-//! Controls how this process reacts to Ctrl+C in a Windows console.
-#![expect(unsafe_code, reason = "its handlers have no safe wrapper")]
+//! Works with Windows consoles: their windows, and how this process reacts to Ctrl+C in one.
+#![expect(unsafe_code, reason = "the console functions have no safe wrappers")]
+
+mod window;
 
 use std::io;
 
+pub use window::window_owner;
 use windows_sys::Win32::System::Console::{CTRL_BREAK_EVENT, CTRL_C_EVENT, SetConsoleCtrlHandler};
 
 /// Makes this process ignore Ctrl+C and Ctrl+Break from now on. Its children still get them.

@@ -4,6 +4,8 @@
 #[cfg_attr(not(target_os = "linux"), path = "process/portable.rs")]
 mod system;
 
+use std::path::Path;
+
 use agentnotify_model::agent::ProcessId;
 pub use system::{
     all, children, command_line, environment, get, is_in_foreground, is_stopped, working_dir,
@@ -96,6 +98,24 @@ pub fn ancestry(pid: u32) -> impl Iterator<Item = Process> {
 /// Returns whether the process still runs. A newer process with the same pid does not count.
 pub fn is_running(id: ProcessId) -> bool {
     get(id.pid).is_some_and(|process| process.id == id)
+}
+
+/// Returns whether a process's current folder is `folder`, which must be canonical.
+pub fn works_in(pid: u32, folder: &Path) -> bool {
+    // Windows gives a process's folder as it was typed, and a canonical path a prefix.
+    working_dir(pid).and_then(|own| own.canonicalize().ok()).is_some_and(|own| own == folder)
+}
+
+/// Returns the process that owns the window of `pid`'s console, usually the shell in that terminal.
+#[cfg(windows)]
+pub fn console_owner(pid: u32) -> Option<ProcessId> {
+    Some(get(crate::console::window_owner(pid)?)?.id)
+}
+
+/// Returns `None`, since only Windows has consoles. Elsewhere a process has a [`Tty`].
+#[cfg(unix)]
+pub fn console_owner(_pid: u32) -> Option<ProcessId> {
+    None
 }
 
 /// Moves this process into a group of its own, so that it runs on when its parent's job is stopped.

@@ -30,6 +30,11 @@ pub trait WindowManager: Send + Sync {
 
     /// Shows a window and gives it the keyboard. Fails if the window manager is seen to refuse.
     fn raise(&self, window: &Window, tools: &dyn ToolRunner) -> Result<(), ToolError>;
+
+    /// Returns how many terminals a window holds in its tabs and splits, if the desktop knows.
+    fn count_terminals(&self, _window: &Window, _tools: &dyn ToolRunner) -> Option<usize> {
+        None
+    }
 }
 
 /// A stand-in for desktops whose windows cannot be reached. Each call fails with the given reason.

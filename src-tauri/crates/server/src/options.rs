@@ -27,7 +27,9 @@ impl BrokerOptions {
     /// Parses the command line, or prints the error or the help and exits. An invalid flag exits
     /// with 1, as it does in the CLI, and not with clap's usual 2.
     pub fn parse_or_exit<T: clap::Parser>() -> T {
-        T::try_parse().unwrap_or_else(|error| {
+        // Windows adds this flag when it starts the program for a click on a toast.
+        let words = std::env::args_os().filter(|word| !(cfg!(windows) && word == "-Embedding"));
+        T::try_parse_from(words).unwrap_or_else(|error| {
             let _ = error.print();
             let is_help_or_version = !error.use_stderr();
             std::process::exit(if is_help_or_version { 0 } else { 1 })

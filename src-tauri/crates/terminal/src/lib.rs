@@ -21,6 +21,7 @@ mod remote_shell;
 mod route;
 // Submits a wake-up or a reply by typing it into an idle agent's terminal.
 mod typing;
+mod windows_console;
 
 pub use capture::capture_screen;
 pub use identify::{identify, identify_process};

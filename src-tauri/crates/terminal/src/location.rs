@@ -50,6 +50,9 @@ fn capture(
         location.processes.push(ancestor.id);
     }
 
+    location.console_owner =
+        location.processes.first().and_then(|id| process::console_owner(id.pid));
+
     // Keep the variables and tool paths of each terminal program that may be present.
     let matching: Vec<_> =
         programs::ALL.iter().filter(|program| program.matches_environment(variable)).collect();

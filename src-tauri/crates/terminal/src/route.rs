@@ -79,12 +79,14 @@ impl RouteFinder<'_> {
         if (location.tty.is_some() && start.is_none()) || levels_left == 0 {
             return Err(ToolError::new("its terminal has closed"));
         }
-        let lineage: Vec<_> = start.iter().flat_map(|id| process::ancestry(id.pid)).collect();
+        let mut lineage: Vec<_> = start.iter().flat_map(|id| process::ancestry(id.pid)).collect();
+        crate::windows_console::continue_lineage(&mut lineage, location);
         let lineage = lineage_up_to_terminal(&lineage, location);
         let pids: Vec<_> = lineage.iter().map(|ancestor| ancestor.id.pid).collect();
         let windows = self.manager.windows(&pids, self.tools);
         let terminal =
             windows.and_then(|windows| find_terminal_windows(&windows, lineage, location));
+        let terminal = terminal.map(|terminal| self.with_counted_tabs(terminal));
 
         // Ask the nearest terminal program, if there is one, for the sender's pane.
         let mut route = Route {
@@ -120,6 +122,16 @@ impl RouteFinder<'_> {
         // A client on this desktop is better than one at the end of an ssh connection.
         routes.sort_by_key(|route| route.terminal_windows.is_err());
         Ok(routes)
+    }
+
+    /// Asks the desktop whether the window has tabs, where its program's children do not show that.
+    fn with_counted_tabs(&self, mut terminal: TerminalWindows) -> TerminalWindows {
+        if let (Tabs::Unknown, [window]) = (terminal.tabs, &terminal.candidates[..])
+            && let Some(count) = self.manager.count_terminals(window, self.tools)
+        {
+            terminal.tabs = if count > 1 { Tabs::Present } else { Tabs::Absent };
+        }
+        terminal
     }
 
     /// Continues `route` outwards from `pane`, through whatever displays the pane's program.

@@ -58,13 +58,17 @@ impl SoundSettings {
 
     /// Returns the file to play for a new notification, or `None` for silence.
     pub fn file_for(&self, kind: &NotificationType, priority: Priority) -> Option<&str> {
-        let overrides_silence =
-            priority == Priority::Critical && self.play_critical_sounds_during_do_not_disturb;
         let chosen = self.type_sound_files.get(kind).or(self.default_sound_file.as_ref());
-        if !self.sounds_enabled || (self.do_not_disturb && !overrides_silence) {
+        if !self.sounds_enabled || (self.do_not_disturb && !self.overrides_do_not_disturb(priority))
+        {
             return None;
         }
         Some(chosen.map_or("chime.wav", String::as_str))
+    }
+
+    /// Returns whether a sound of this priority plays during Do Not Disturb, ours or the system's.
+    pub fn overrides_do_not_disturb(&self, priority: Priority) -> bool {
+        priority == Priority::Critical && self.play_critical_sounds_during_do_not_disturb
     }
 }
 

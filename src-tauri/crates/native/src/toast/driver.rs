@@ -184,6 +184,15 @@ impl<S: ToastService> Driver<S> {
                     self.emit(Event::Closed { key });
                 }
             }
+            #[cfg(any(windows, test))]
+            ServiceSignal::Clicked(super::windows_clicks::Click { key, event }) => {
+                self.emit(event);
+                // If the clicked toast was an earlier run's, this run may have shown it anew.
+                if let Some(shown) = self.take_shown(|shown| shown.key == key) {
+                    self.service.close(&shown.id).await;
+                    self.emit(Event::Closed { key });
+                }
+            }
             #[cfg(target_os = "linux")]
             ServiceSignal::Stopped => {
                 // Some services exit when idle and start on demand. That matters only if a sticky
@@ -303,6 +312,26 @@ mod tests {
         }
         assert_eq!(events.try_recv(), Ok(Event::Replied { key: "a".into(), text: "A".into() }));
         assert!(events.is_empty());
+    }
+
+    #[tokio::test]
+    async fn a_click_on_windows_counts_whichever_run_showed_the_toast() {
+        let folder = tempfile::tempdir().unwrap();
+        let ids_file = ShownIdsFile::new(folder.path().join("toasts"));
+        let (event_sender, mut events) = unbounded_channel();
+        let recorder = Recorder::default();
+        let mut driver = Driver::new(recorder.clone(), ids_file, event_sender);
+        driver.is_available = true;
+        driver.enqueue(show("new", 0));
+        driver.apply_pending(0).await;
+        let done = |key: &str| Event::Activated { key: key.into(), action: "done".into() };
+        for key in ["old", "new"] {
+            let click = crate::toast::windows_clicks::Click { key: key.into(), event: done(key) };
+            driver.handle_signal(ServiceSignal::Clicked(click)).await;
+        }
+        let events: Vec<_> = std::iter::from_fn(|| events.try_recv().ok()).collect();
+        assert_eq!(events, [done("old"), done("new"), Event::Closed { key: "new".into() }]);
+        assert_eq!(*recorder.0.lock().unwrap(), ["show new 0", "close NEW"]);
     }
 
     #[tokio::test(start_paused = true)]

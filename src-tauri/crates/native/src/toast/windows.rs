@@ -1,12 +1,19 @@
 //! Shows toasts on Windows through WinRT, because notify-rust can neither update nor withdraw a
 //! toast there.
 
-use std::collections::HashMap;
+#[path = "windows/activator.rs"]
+mod activator;
+#[path = "windows/identity.rs"]
+mod identity;
 
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use activator::{Activator, ClickHandler};
 use agentnotify_platform::DataDir;
+use identity::Identity;
 use tokio::sync::mpsc::UnboundedSender;
 use windows::Data::Xml::Dom::XmlDocument;
-use windows::Foundation::Metadata::ApiInformation;
 use windows::Foundation::{IPropertyValue, TypedEventHandler};
 use windows::UI::Notifications::{
     NotificationSetting, ToastActivatedEventArgs, ToastDismissalReason, ToastDismissedEventArgs,
@@ -14,15 +21,23 @@ use windows::UI::Notifications::{
 };
 use windows::core::{HSTRING, IInspectable, Interface};
 
-use super::{EventLoop, ServiceSignal, Toast, ToastService, icon_file, windows_xml};
-use crate::{APP_ID, APP_NAME, DesktopError};
+use super::windows_clicks::{self, ClickDecoder};
+use super::{EventLoop, ServiceSignal, Toast, ToastService, windows_xml};
+use crate::DesktopError;
 
 /// Windows' toast notifier for this app.
 pub struct SystemService {
-    notifier: ToastNotifier,
-    /// The group of our toasts: the data folder's fingerprint, which keeps brokers apart.
+    /// The notifier, or why this edition of Windows has none.
+    notifier: Result<ToastNotifier, DesktopError>,
+    app_id: HSTRING,
+    /// The group of our toasts: the data folder's fingerprint.
     group: String,
     signals: UnboundedSender<ServiceSignal>,
+    on_click: ClickHandler,
+    /// The activator, or why only a banner's buttons will work.
+    activator: Result<Activator, DesktopError>,
+    /// The serial of the latest toast. It starts from the time, to differ from earlier runs'.
+    serial: i64,
     /// The toasts that were shown, by key. A toast's handlers last only as long as it is held.
     live_toasts: HashMap<String, ToastNotification>,
 }
@@ -40,31 +55,30 @@ impl SystemService {
         _: EventLoop,
         signals: UnboundedSender<ServiceSignal>,
     ) -> Result<Self, DesktopError> {
-        // This entry lets a program without a package or a Start menu shortcut show toasts.
-        let entry = windows_registry::CURRENT_USER
-            .create(format!(r"Software\Classes\AppUserModelId\{APP_ID}"))?;
-        entry.set_string("DisplayName", APP_NAME)?;
-        if let Some(icon) = icon_file(dir) {
-            entry.set_string("IconUri", icon.to_string_lossy())?;
-        }
-        let notifier = ToastNotificationManager::CreateToastNotifierWithId(&APP_ID.into())?;
-        Ok(Self { notifier, group: dir.fingerprint(), signals, live_toasts: HashMap::new() })
+        let identity = Identity::register(dir)?;
+        let on_click = forward_clicks(signals.clone());
+        let activator = Activator::start(identity.class, Arc::clone(&on_click)).await;
+        let app_id = HSTRING::from(identity.app_id);
+        let notifier = ToastNotificationManager::CreateToastNotifierWithId(&app_id);
+        Ok(Self {
+            notifier: notifier.map_err(DesktopError::from),
+            app_id,
+            group: dir.fingerprint(),
+            signals,
+            on_click,
+            activator,
+            serial: agentnotify_platform::now().as_micros(),
+            live_toasts: HashMap::new(),
+        })
     }
 
-    /// Forwards a toast's clicks and its dismissal as signals.
+    /// Forwards a banner's clicks and its dismissal as signals. Windows does not call the activator
+    /// of a program that runs as an administrator, so the handler for clicks is needed too.
     fn register_handlers(&self, toast: &ToastNotification, id: &str) -> windows::core::Result<()> {
-        let signals = self.signals.clone();
-        let own_id = id.to_owned();
+        let on_click = Arc::clone(&self.on_click);
         toast.Activated(&TypedEventHandler::<_, IInspectable>::new(move |_, details| {
             let details = details.ok()?.cast::<ToastActivatedEventArgs>()?;
-            let action = details.Arguments()?.to_string();
-            let signal = if action == windows_xml::REPLY_ID {
-                ServiceSignal::Replied { id: own_id.clone(), text: read_reply(&details)? }
-            } else {
-                ServiceSignal::Activated { id: own_id.clone(), action }
-            };
-            let _ = signals.send(signal);
-            let _ = signals.send(ServiceSignal::Closed { id: own_id.clone() });
+            on_click(&details.Arguments()?.to_string_lossy(), read_reply(&details).ok());
             Ok(())
         }))?;
         let signals = self.signals.clone();
@@ -86,10 +100,16 @@ impl SystemService {
 impl ToastService for SystemService {
     async fn describe(&mut self) -> Result<String, DesktopError> {
         // Until its first toast, Windows has no setting for a program and this call fails.
-        match self.notifier.Setting() {
-            Ok(NotificationSetting::Enabled) | Err(_) => Ok("Windows notifications".to_owned()),
-            Ok(_) => Err(DesktopError::new("notifications are turned off in Windows Settings")),
+        let setting = self.notifier.clone()?.Setting();
+        if setting.is_ok_and(|setting| setting != NotificationSetting::Enabled) {
+            return Err(DesktopError::new("notifications are turned off in Windows Settings"));
         }
+        Ok(match &self.activator {
+            Ok(_) => "Windows notifications".to_owned(),
+            Err(reason) => format!(
+                "Windows notifications, whose buttons fail in the notification centre ({reason})"
+            ),
+        })
     }
 
     async fn instance_id(&mut self) -> String {
@@ -102,37 +122,47 @@ impl ToastService for SystemService {
         toast: &Toast,
         _replaces: Option<&str>,
     ) -> Result<String, DesktopError> {
+        let notifier = self.notifier.clone()?;
+        self.serial += 1;
+        let argument_prefix = windows_clicks::argument_prefix(self.serial, key);
         let content = XmlDocument::new()?;
-        content.LoadXml(&windows_xml::document(toast, can_read_replies()).into())?;
+        content.LoadXml(&windows_xml::document(toast, &argument_prefix).into())?;
         let native = ToastNotification::CreateToastNotification(&content)?;
         // Showing under the same tag and group replaces the toast.
         native.SetTag(&key.into())?;
         native.SetGroup(&HSTRING::from(&self.group))?;
         self.register_handlers(&native, key)?;
-        self.notifier.Show(&native)?;
+        notifier.Show(&native)?;
         self.live_toasts.insert(key.to_owned(), native);
         Ok(key.to_owned())
     }
 
     async fn close(&mut self, id: &str) {
         // Both fail for a toast that is already gone.
-        if let Some(native) = self.live_toasts.remove(id) {
-            let _ = self.notifier.Hide(&native);
+        if let Some(native) = self.live_toasts.remove(id)
+            && let Ok(notifier) = &self.notifier
+        {
+            let _ = notifier.Hide(&native);
         }
         let _ = ToastNotificationManager::History().and_then(|history| {
-            history.RemoveGroupedTagWithId(&id.into(), &HSTRING::from(&self.group), &APP_ID.into())
+            history.RemoveGroupedTagWithId(&id.into(), &HSTRING::from(&self.group), &self.app_id)
         });
     }
 }
 
-/// Returns whether Windows tells a running program what was typed into its toast, as it does from
-/// Windows 10 version 1903.
-fn can_read_replies() -> bool {
-    let class = HSTRING::from("Windows.UI.Notifications.ToastActivatedEventArgs");
-    ApiInformation::IsPropertyPresent(&class, &HSTRING::from("UserInput")).unwrap_or(false)
+/// Returns the handler that turns each click into one signal.
+fn forward_clicks(signals: UnboundedSender<ServiceSignal>) -> ClickHandler {
+    let decoder = Mutex::new(ClickDecoder::default());
+    Arc::new(move |arguments, reply| {
+        let mut decoder = decoder.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(click) = decoder.decode(arguments, reply) {
+            let _ = signals.send(ServiceSignal::Clicked(click));
+        }
+    })
 }
 
+/// Reads a banner's text field, which fails before Windows 10 version 1903.
 fn read_reply(details: &ToastActivatedEventArgs) -> windows::core::Result<String> {
-    let value = details.UserInput()?.Lookup(&HSTRING::from(windows_xml::REPLY_ID))?;
+    let value = details.UserInput()?.Lookup(&HSTRING::from(windows_clicks::REPLY_ID))?;
     Ok(value.cast::<IPropertyValue>()?.GetString()?.to_string_lossy())
 }

@@ -4,20 +4,21 @@ use std::time::Duration;
 
 use agentnotify_model::text::escape_markup;
 
+use super::windows_clicks::REPLY_ID;
 use super::{CLICK_ACTION, Toast};
 
-/// The id of the text field, which is also the action of the button that sends its text.
-pub const REPLY_ID: &str = "reply";
 /// The most buttons on a toast. Windows refuses a toast with more.
 const MAX_BUTTONS: usize = 5;
 /// The longest duration that is rendered as `short`. Windows knows two durations: about 7 s, and
 /// about 25 s.
 const MAX_SHORT_DURATION: Duration = Duration::from_secs(10);
 
-/// Returns the XML for `toast`, with all text escaped and the system's sound turned off. It has a
-/// text field only if `can_read_replies`.
-pub fn document(toast: &Toast, can_read_replies: bool) -> String {
-    let lifetime = match toast.duration_on(can_read_replies) {
+/// Returns the XML for `toast`, with all text escaped and the system's sound turned off. The
+/// arguments of whatever can be clicked are `argument_prefix` followed by an action.
+pub fn document(toast: &Toast, argument_prefix: &str) -> String {
+    let arguments = |action: &str| escape(&format!("{argument_prefix}{action}"));
+    let has_text_fields = true;
+    let lifetime = match toast.duration_on(has_text_fields) {
         // A reminder stays on the screen, provided that it has a button.
         None if !toast.buttons.is_empty() => r#"scenario="reminder""#,
         Some(duration) if duration <= MAX_SHORT_DURATION => r#"duration="short""#,
@@ -25,24 +26,23 @@ pub fn document(toast: &Toast, can_read_replies: bool) -> String {
     };
     let mut actions = String::new();
     let mut room = MAX_BUTTONS;
-    if let Some(placeholder) = &toast.reply_placeholder
-        && can_read_replies
-    {
+    if let Some(placeholder) = &toast.reply_placeholder {
         // The field must come before the buttons. `hint-inputId` puts its own button beside it.
-        let placeholder = escape(placeholder);
+        let (placeholder, send) = (escape(placeholder), arguments(REPLY_ID));
         actions = format!(
             "<input id=\"{REPLY_ID}\" type=\"text\" placeHolderContent=\"{placeholder}\"/>\
-             <action content=\"Send\" arguments=\"{REPLY_ID}\" hint-inputId=\"{REPLY_ID}\"/>"
+             <action content=\"Send\" arguments=\"{send}\" hint-inputId=\"{REPLY_ID}\"/>"
         );
         room -= 1;
     }
     for button in toast.buttons.iter().take(room) {
-        let (label, action) = (escape(&button.label), escape(&button.action));
+        let (label, action) = (escape(&button.label), arguments(&button.action));
         actions += &format!(r#"<action content="{label}" arguments="{action}"/>"#);
     }
     let [title, body, origin] = [&toast.title, &toast.body, &toast.origin].map(|text| escape(text));
+    let click = arguments(CLICK_ACTION);
     format!(
-        "<toast launch=\"{CLICK_ACTION}\" {lifetime}><visual><binding template=\"ToastGeneric\">\
+        "<toast launch=\"{click}\" {lifetime}><visual><binding template=\"ToastGeneric\">\
          <text>{title}</text><text>{body}</text><text placement=\"attribution\">{origin}</text>\
          </binding></visual><actions>{actions}</actions><audio silent=\"true\"/></toast>"
     )
@@ -71,15 +71,14 @@ mod tests {
             reply_placeholder: Some(r#"Reply to "a""#.into()),
             ..Toast::default()
         };
-        assert!(!document(&toast, false).contains("<input"));
-        let xml = document(&toast, true);
+        let xml = document(&toast, "7/key/");
         for part in [
-            r#"scenario="reminder""#,
+            r#"<toast launch="7/key/default" scenario="reminder">"#,
             r#"<actions><input id="reply" type="text" "#,
             r#"placeHolderContent="Reply to &quot;a&quot;"/>"#,
-            r#"<action content="Send" arguments="reply" hint-inputId="reply"/>"#,
+            r#"<action content="Send" arguments="7/key/reply" hint-inputId="reply"/>"#,
             "<text>🔍 &lt;Review&gt; &amp; ship</text><text>\u{2060}{body}</text>",
-            r#"<action content="Say &quot;yes&quot;" arguments="done"/>"#,
+            r#"<action content="Say &quot;yes&quot;" arguments="7/key/done"/>"#,
         ] {
             assert!(xml.contains(part), "{part} is not in {xml}");
         }

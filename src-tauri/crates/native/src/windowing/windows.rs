@@ -4,6 +4,11 @@
 #[cfg(windows)]
 pub mod system;
 
+/// The class of the hidden window that each of Windows Terminal's tabs and splits has.
+const PSEUDO_CONSOLE: &str = "PseudoConsoleWindow";
+/// The classes of the windows that show one terminal and have no tabs.
+const SINGLE_TERMINALS: [&str; 3] = ["ConsoleWindowClass", "WineConsoleClass", "mintty"];
+
 /// The facts that Windows reports about a top-level window.
 #[derive(Debug, Clone, Default)]
 struct TopLevelWindow {
@@ -28,7 +33,7 @@ impl TopLevelWindow {
             // Windows Terminal owns this hidden window of each tab's shell. Nothing else ties a
             // shell to one of Terminal's windows, and a shell started from the Start menu is not
             // Terminal's child.
-            "PseudoConsoleWindow" => is_owned,
+            PSEUDO_CONSOLE => is_owned,
             // Explorer is an ancestor of almost everything.
             _ => {
                 !is_owned
@@ -47,9 +52,38 @@ fn handles_to_raise(
     windows.filter_map(|window| Some((window.pid, window.handle_to_raise()?))).collect()
 }
 
+/// Returns how many terminals the window with this handle holds, or `None` if it is no terminal's.
+fn count_terminals(handle: usize, windows: impl Iterator<Item = TopLevelWindow>) -> Option<usize> {
+    let is_terminal = |class: &str| class == PSEUDO_CONSOLE || SINGLE_TERMINALS.contains(&class);
+    let count =
+        windows.filter(|window| window.root_owner == handle && is_terminal(&window.class)).count();
+    if count == 0 { None } else { Some(count) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_console_holds_one_terminal_and_windows_terminal_one_for_each_pane() {
+        let windows = [
+            (1, 1, "ConsoleWindowClass"),
+            (2, 2, "CASCADIA_HOSTING_WINDOW_CLASS"),
+            (3, 2, PSEUDO_CONSOLE),
+            (4, 2, PSEUDO_CONSOLE),
+            (5, 5, "CASCADIA_HOSTING_WINDOW_CLASS"),
+            (6, 5, PSEUDO_CONSOLE),
+            (7, 7, "Chrome_WidgetWin_1"),
+        ]
+        .map(|(handle, root_owner, class)| TopLevelWindow {
+            handle,
+            root_owner,
+            class: class.into(),
+            ..TopLevelWindow::default()
+        });
+        let counts = [1, 2, 5, 7].map(|handle| count_terminals(handle, windows.iter().cloned()));
+        assert_eq!(counts, [Some(1), Some(2), Some(1), None]);
+    }
 
     #[test]
     fn a_process_is_reached_through_its_own_window_or_its_terminals() {

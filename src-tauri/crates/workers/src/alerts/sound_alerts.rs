@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use agentnotify_broker::Broker;
-use agentnotify_model::Notification;
 use agentnotify_model::api::Check;
 use agentnotify_model::decision::Outcome;
+use agentnotify_model::{Notification, NotificationId};
+use agentnotify_native::do_not_disturb;
 use agentnotify_native::sound::{SoundLibrary, player_name};
 use tokio_util::task::AbortOnDropHandle;
 
@@ -36,21 +37,42 @@ impl SoundAlerts {
         }
         let is_busy = self.playing.as_ref().is_some_and(|sound| !sound.is_finished());
         let file = config.sounds.file_for(&notification.kind, notification.priority);
-        let (outcome, reason) = match (silence_reason, file) {
-            (Some(reason), _) => (Outcome::Skipped, reason),
-            (None, None) => (Outcome::Skipped, "do not disturb is on"),
-            (None, Some(_)) if is_busy => (Outcome::Skipped, "another sound was playing"),
+        let reason = match (silence_reason, file) {
+            (Some(reason), _) => reason,
+            (None, None) => "do not disturb is on",
+            (None, Some(_)) if is_busy => "another sound was playing",
             (None, Some(file)) => {
-                let sound = play(self.broker.clone(), self.library.clone(), file.to_owned());
-                self.playing = Some(AbortOnDropHandle::new(tokio::spawn(sound)));
-                (Outcome::Done, file)
+                let sound = Sound {
+                    notification: notification.id,
+                    file: file.to_owned(),
+                    overrides_do_not_disturb: config
+                        .sounds
+                        .overrides_do_not_disturb(notification.priority),
+                };
+                let playing = play(self.broker.clone(), self.library.clone(), sound);
+                self.playing = Some(AbortOnDropHandle::new(tokio::spawn(playing)));
+                return;
             }
         };
-        self.broker.record_decision(notification.id, "sound", outcome, reason);
+        self.broker.record_decision(notification.id, "sound", Outcome::Skipped, reason);
     }
 }
 
-async fn play(broker: Broker, library: SoundLibrary, file: String) {
+/// A sound that our own settings allow.
+struct Sound {
+    notification: NotificationId,
+    file: String,
+    overrides_do_not_disturb: bool,
+}
+
+/// Plays the sound unless the system's Do Not Disturb forbids it, and records the decision.
+async fn play(broker: Broker, library: SoundLibrary, sound: Sound) {
+    let Sound { notification, file, overrides_do_not_disturb } = sound;
+    if !overrides_do_not_disturb && do_not_disturb::is_on().await {
+        let reason = "the system's Do Not Disturb is on";
+        return broker.record_decision(notification, "sound", Outcome::Skipped, reason);
+    }
+    broker.record_decision(notification, "sound", Outcome::Done, &file);
     match library.play(file, broker.config().sounds.sound_volume).await {
         Ok(()) => report_setup(&broker).await,
         Err(reason) => broker.checks().report(Check::warning(

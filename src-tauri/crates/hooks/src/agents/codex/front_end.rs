@@ -46,8 +46,7 @@ impl ThreadConnection {
 
         // Otherwise only the front ends in the conversation's folder are candidates.
         let Some(folder) = self.query_folder(&thread_id)? else { return Ok(None) };
-        candidates
-            .retain(|candidate| process::working_dir(candidate.pid).as_ref() == Some(&folder));
+        candidates.retain(|candidate| process::works_in(candidate.pid, &folder));
         if candidates.is_empty() {
             return Ok(None);
         }

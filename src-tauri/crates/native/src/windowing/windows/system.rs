@@ -15,7 +15,7 @@ use windows_sys::Win32::UI::WindowsAndMessaging::{
 };
 use windows_sys::core::BOOL;
 
-use super::{TopLevelWindow, handles_to_raise};
+use super::{TopLevelWindow, count_terminals, handles_to_raise};
 use crate::timed_calls::TimedCalls;
 use crate::windowing::{time_until, wait_for_focus};
 
@@ -54,6 +54,15 @@ impl WindowManager for Win32 {
             wait_for_focus(time_until(deadline)?, || Ok(foreground_handle() == handle))
         })
     }
+
+    fn count_terminals(&self, window: &Window, tools: &dyn ToolRunner) -> Option<usize> {
+        let handle = window.id.parse().ok()?;
+        let count = move || {
+            let windows = top_level_handles().into_iter().map(|(other, pid)| describe(other, pid));
+            Ok(count_terminals(handle, windows))
+        };
+        TIMED_CALLS.run(tools.time_left(), count).ok()?
+    }
 }
 
 /// Returns the handle of every top-level window, with the pid of its process.
@@ -76,22 +85,27 @@ fn top_level_handles() -> Vec<(HWND, u32)> {
 fn process_windows(pid: u32, handles: &[(HWND, u32)]) -> Vec<TopLevelWindow> {
     let program = std::cell::LazyCell::new(|| process::get(pid).map(|process| process.name));
     let windows = handles.iter().filter(|(_, owner)| *owner == pid).map(|&(handle, _)| {
-        // SAFETY: these take no pointers, and fail harmlessly for a window that has closed.
-        let (root, is_root_visible, style) = unsafe {
-            let root = GetAncestor(handle, GA_ROOTOWNER);
-            (root, IsWindowVisible(root) != 0, GetWindowLongW(handle, GWL_EXSTYLE))
-        };
-        TopLevelWindow {
-            handle: handle as usize,
-            pid,
-            program: program.clone().unwrap_or_default(),
-            class: read_text(handle, GetClassNameW),
-            root_owner: root as usize,
-            is_root_visible,
-            is_tool_window: style.cast_unsigned() & WS_EX_TOOLWINDOW != 0,
-        }
+        TopLevelWindow { program: program.clone().unwrap_or_default(), ..describe(handle, pid) }
     });
     windows.collect()
+}
+
+/// Reads the facts about a window, except for its program's name, which is slow to find.
+fn describe(handle: HWND, pid: u32) -> TopLevelWindow {
+    // SAFETY: these take no pointers, and fail harmlessly for a window that has closed.
+    let (root, is_root_visible, style) = unsafe {
+        let root = GetAncestor(handle, GA_ROOTOWNER);
+        (root, IsWindowVisible(root) != 0, GetWindowLongW(handle, GWL_EXSTYLE))
+    };
+    TopLevelWindow {
+        handle: handle as usize,
+        pid,
+        program: String::new(),
+        class: read_text(handle, GetClassNameW),
+        root_owner: root as usize,
+        is_root_visible,
+        is_tool_window: style.cast_unsigned() & WS_EX_TOOLWINDOW != 0,
+    }
 }
 
 fn foreground_handle() -> usize {

@@ -1,0 +1,68 @@
+//! Reads Do Not Disturb on Linux, where each notification daemon has a switch of its own. Only
+//! services that run already are asked.
+
+use agentnotify_platform::tool::{DeadlineRunner, ToolCall, ToolRunner};
+use futures_util::StreamExt;
+use futures_util::future::{BoxFuture, FutureExt};
+use futures_util::stream::FuturesUnordered;
+use zbus::zvariant::OwnedValue;
+
+use super::{QUERY_TIMEOUT, query_blocking};
+use crate::linux::bus;
+
+const NOTIFICATIONS: &str = "org.freedesktop.Notifications";
+
+/// Asks all the daemons at once, so that one which hangs hides no other.
+pub async fn is_on() -> bool {
+    let queries: [BoxFuture<'_, Option<bool>>; 5] = [
+        // Plasma's is also on while the screen is shared or an app asks for quiet.
+        daemon_property(NOTIFICATIONS, "Inhibited").boxed(),
+        daemon_property("org.dunstproject.cmd0", "paused").boxed(),
+        is_on_in_gnome().boxed(),
+        is_on_in_xfce().boxed(),
+        is_on_in_swaync().boxed(),
+    ];
+    let mut answers = FuturesUnordered::from_iter(queries);
+    while let Some(answer) = answers.next().await {
+        if answer == Some(true) {
+            return true;
+        }
+    }
+    false
+}
+
+async fn daemon_property(interface: &str, name: &str) -> Option<bool> {
+    let path = "/org/freedesktop/Notifications";
+    read_flag([NOTIFICATIONS, path, "org.freedesktop.DBus.Properties", "Get"], (interface, name))
+        .await
+}
+
+/// Reads GNOME's switch, which is a setting that no service on the bus shows.
+async fn is_on_in_gnome() -> Option<bool> {
+    // The setting outlasts a change to another desktop.
+    bus::name_owner("org.gnome.Shell").await?;
+    let hides_banners = || {
+        let arguments = ["get", "org.gnome.desktop.notifications", "show-banners"];
+        let call = ToolCall::new("gsettings", &arguments);
+        let value = DeadlineRunner::with_timeout(QUERY_TIMEOUT).run(&call);
+        value.is_ok_and(|value| value.trim() == "false")
+    };
+    Some(query_blocking(hides_banners).await)
+}
+
+async fn is_on_in_xfce() -> Option<bool> {
+    let method = ["org.xfce.Xfconf", "/org/xfce/Xfconf", "org.xfce.Xfconf", "GetProperty"];
+    read_flag(method, ("xfce4-notifyd", "/do-not-disturb")).await
+}
+
+async fn is_on_in_swaync() -> Option<bool> {
+    const CENTRE: &str = "org.erikreider.swaync.cc";
+    let method = [CENTRE, "/org/erikreider/swaync/cc", CENTRE, "GetDnd"];
+    bus::call_if_running(bus::session().await.ok()?, method, &()).await.ok()
+}
+
+/// Calls a method that takes two names and returns a boolean in a variant.
+async fn read_flag(method: [&str; 4], names: (&str, &str)) -> Option<bool> {
+    let flag = bus::call_if_running::<OwnedValue>(bus::session().await.ok()?, method, &names);
+    flag.await.ok()?.try_into().ok()
+}
