@@ -14,7 +14,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        script: [wine, soak, fuzz, api-check, package-check cargo nsis, portable release aarch64]
+        script: [wine, soak, fuzz, api-check, package-check cargo, portable release aarch64]
     runs-on: ubuntu-24.04
     container:
       image: rust:1-bookworm

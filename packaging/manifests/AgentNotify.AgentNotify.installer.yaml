@@ -7,6 +7,9 @@ ProductCode: AgentNotify
 Commands:
   - agentnotify
   - agentnotifyd
+Dependencies:
+  PackageDependencies:
+    - PackageIdentifier: Microsoft.EdgeWebView2Runtime
 Installers:
   - Architecture: x64
     InstallerUrl: "@URL win-x64-setup.exe@"
