@@ -111,12 +111,12 @@ fn the_dialog_about_an_exhausted_quota_is_a_wait_in_a_subagent_too() {
     agent.press("Enter");
     api.wait_for_overview("failed | Gemini CLI failed");
 
-    // The turn goes on after its subagent has been stopped.
+    // Stopping a subagent there ends the whole turn, and no hook says so.
     agent.send_prompt(r#"%tool invoke_agent {"agent_name":"generalist","prompt":"\n%fail 429"}"#);
     api.wait_for_overview(DIALOG);
     agent.press("Down");
     agent.press("Enter");
-    api.wait_for_overview(&format!("finished | {FINISHED}"));
+    api.wait_for_overview("failed | Gemini CLI failed");
 
     // Without a dialog on the screen, a long silence is a possible wait, until the model replies.
     agent.send_prompt("%slow");

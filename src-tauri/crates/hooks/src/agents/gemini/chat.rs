@@ -59,7 +59,14 @@ pub fn silence_after(line: &Value) -> Option<Silence> {
         |value: &Value, start| value.as_str().is_some_and(|text| text.starts_with(start));
     match line["type"].as_str()? {
         "user" if starts_with(&line["content"][0]["text"], OPENING_PREFIX) => None,
-        "user" => Some(silence_after_request()),
+        "user" => match subagent_quota_error(line) {
+            // Once the user has chosen Stop in the quota dialog, the turn ends without a hook.
+            Some(error) => Some(Silence::Means(
+                failed_event(Some(error)),
+                RuntimeKind::Gemini.pause_between_turns()?,
+            )),
+            None => Some(silence_after_request()),
+        },
         "gemini" => {
             let mut calls = line["toolCalls"].as_array().into_iter().flatten();
             let runs_subagent = calls.any(|call| call["name"] == SUBAGENT_TOOL);
@@ -70,6 +77,21 @@ pub fn silence_after(line: &Value) -> Option<Silence> {
         }
         _ => None,
     }
+}
+
+/// Returns the error in a line of tools' results, if a subagent has failed for a used-up quota.
+fn subagent_quota_error(line: &Value) -> Option<&str> {
+    for part in line["content"].as_array()? {
+        let result = &part["functionResponse"];
+        if result["name"] == SUBAGENT_TOOL
+            && let Some(output) = result["response"]["output"].as_str()
+            && output.starts_with("Subagent '")
+            && output.contains("' failed. Error: You have exhausted your ")
+        {
+            return Some(output);
+        }
+    }
+    None
 }
 
 /// Returns what it would mean if a request got no reply. A request that the model's API refuses can
