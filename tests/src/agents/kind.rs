@@ -227,6 +227,9 @@ fn write_gemini_settings(home: &Home, project: &str) {
         "tools": {"useRipgrep": false},
     });
     home.write(".gemini/settings.json", format!("{settings:#}"));
+    // Ctrl-Z is also its key for undo, which at times puts the last prompt back into the input.
+    let bindings = json!([{"command": "-edit.undo", "key": "ctrl+z"}]);
+    home.write(".gemini/keybindings.json", bindings.to_string());
     home.write(".gemini/trustedFolders.json", json!({project: "TRUST_FOLDER"}).to_string());
 }
 
