@@ -29,4 +29,10 @@ export default defineConfig(
     files: ["**/*.js", "**/*.test.ts", "e2e/**", "playwright.config.ts"],
     extends: [ts.configs.disableTypeChecked],
   },
+  {
+    // `scripts/test` passes the code that runs in GNOME Shell under this name.
+    files: ["gnome-shell.js"],
+    languageOptions: { globals: { global: "readonly", imports: "readonly" } },
+    rules: { "no-undef": "error" },
+  },
 );

@@ -83,6 +83,16 @@ need_test_desktop() {
     fail "The desktop tests need these packages (Debian's names): ${packages[*]}"
 }
 
+# The real GNOME Shell, with the extension that gives it a tray.
+need_gnome() {
+  on_linux || return 0
+  local packages=(gnome-shell gnome-shell-extension-appindicator gjs dconf-service libglib2.0-bin)
+  apt_install "${packages[@]}" || { have gnome-shell && have gjs; } ||
+    fail "The GNOME tests need these packages (Debian's names): ${packages[*]}"
+  # Without this folder of logind's, which a container lacks, GNOME has no lock screen.
+  [ "$(id -u)" -ne 0 ] || mkdir -p /run/systemd/seats
+}
+
 # The real terminals that jumps are tested in.
 need_terminals() {
   on_linux || return 0

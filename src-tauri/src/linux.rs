@@ -3,8 +3,9 @@
 use std::ffi::CString;
 use std::path::Path;
 
-use agentnotify_native::linux::activation;
 use agentnotify_native::linux::appearance::watch_dark_mode;
+use agentnotify_native::linux::{activation, gnome};
+use agentnotify_native::windowing::needs_gnome_extension;
 use agentnotify_platform::process;
 use gtk::prelude::*;
 use rustix::process::{Pid, Signal, kill_process};
@@ -34,6 +35,21 @@ pub fn present(window: &WebviewWindow) -> tauri::Result<()> {
         }
         gtk_window.present();
     })
+}
+
+/// Asks GNOME to place the hidden popover when it shows, since on Wayland it cannot place itself.
+pub fn announce_popover_to_gnome(popover: &WebviewWindow, click: Option<(f64, f64)>) {
+    if needs_gnome_extension() && popover.is_visible().is_ok_and(|is_visible| !is_visible) {
+        let click = click.map(|(x, y)| (x as i32, y as i32));
+        tauri::async_runtime::block_on(gnome::announce_popover(click));
+    }
+}
+
+/// Asks GNOME to raise the open main window, since its tray menu comes with no activation token.
+pub fn raise_main_window_in_gnome() {
+    if needs_gnome_extension() {
+        tauri::async_runtime::block_on(gnome::raise_main_window());
+    }
 }
 
 /// Makes GTK send `token` with its next request for the keyboard. X11 needs no token.

@@ -98,7 +98,7 @@ fn under_gnome_on_wayland_mutter_is_asked_and_xwayland_is_not() {
     let desktop = Desktop::bare(home);
     let _daemon = desktop.start_daemon();
     wait_for_presence(&desktop, UNKNOWN);
-    assert_contains(&desktop.doctor_check("jump"), "GNOME lets no program raise another's window");
+    assert_contains(&desktop.doctor_check("jump"), "the GNOME extension is not installed");
 
     let idle = Arc::new(AtomicU64::new(0));
     let bus = desktop.new_connection();

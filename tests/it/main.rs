@@ -31,6 +31,8 @@ mod follow_access;
 #[cfg(target_os = "linux")]
 mod gemini;
 #[cfg(target_os = "linux")]
+mod gnome;
+#[cfg(target_os = "linux")]
 mod held_hooks;
 mod history;
 mod hooks;

@@ -82,9 +82,10 @@ fn the_agents_token_is_refused_on_the_operators_routes() {
     let document = api.get("/v1/openapi.json");
     let mut refused = 0;
     for (path, operations) in document["paths"].as_object().unwrap() {
-        let needs_operator = ["settings", "sounds", "connections", "sessions", "doctor", "logs"]
-            .iter()
-            .any(|area| path.starts_with(&format!("/v1/{area}")));
+        let needs_operator =
+            ["settings", "sounds", "connections", "gnome", "sessions", "doctor", "logs"]
+                .iter()
+                .any(|area| path.starts_with(&format!("/v1/{area}")));
         for method in operations.as_object().unwrap().keys() {
             let deletes_notification = method == "delete" && path.contains("notifications");
             if !needs_operator && !deletes_notification {

@@ -12,6 +12,8 @@ mod api;
 #[cfg(target_os = "linux")]
 pub mod desktop;
 pub mod github;
+#[cfg(target_os = "linux")]
+pub mod gnome;
 mod home;
 pub mod logs;
 mod mock_server;

@@ -71,6 +71,8 @@ impl Window {
             WIDTH,
             click.map(|click| (click.x, click.y)),
         ));
+        #[cfg(target_os = "linux")]
+        crate::linux::announce_popover_to_gnome(&self.native, click.map(|at| (at.x, at.y)));
         crate::webview::present(&self.native)
     }
 

@@ -96,6 +96,11 @@ pub fn entries(
         )
     };
     let mut menu = Vec::new();
+    // GNOME opens this menu on the left click that opens the popover elsewhere.
+    #[cfg(target_os = "linux")]
+    if agentnotify_native::linux::gnome::is_current_desktop() {
+        menu.push(item("Open popover", MenuAction::Open));
+    }
     if let Some(warning) = overview.summary.describe_out_of_reach() {
         menu.push(item(&fit_label(&format!("{warning}…")), MenuAction::MainWindow(Page::Machines)));
     }

@@ -15,6 +15,7 @@ import type {
   ChannelKind,
   ChannelView,
   Check,
+  GnomeExtension,
   Delivery,
   DeliveryState,
   Explanation,
@@ -247,6 +248,16 @@ export class Api {
   /** Lists the supported coding agents, and whether each is connected. */
   connections(): Promise<AgentConnection[]> {
     return this.http.fetchJson("get", "/v1/connections", {});
+  }
+
+  /** Reads the state of AgentNotify's extension of GNOME Shell. */
+  gnomeExtension(): Promise<GnomeExtension> {
+    return this.http.fetchJson("get", "/v1/gnome-extension", {});
+  }
+
+  /** Installs or removes the GNOME extension, and returns its new state. */
+  changeGnomeExtension(action: "install" | "uninstall"): Promise<GnomeExtension> {
+    return this.http.fetchJson(action === "install" ? "post" : "delete", "/v1/gnome-extension", {});
   }
 
   /** Connects or disconnects a coding agent. With `dryRun`, it only returns what would change. */

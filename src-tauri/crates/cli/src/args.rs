@@ -9,9 +9,10 @@ use agentnotify_client::Client;
 use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::{
-    agent, answer, ask, channel, completions, config, doctor, follow, health, host, inbox, install,
-    interactions, jump, link, list, logs, mute, notification, outbox, pause, quota, reply, route,
-    run, send, service, snooze, source, status, subscription, test, timer, ui, usage, waits, why,
+    agent, answer, ask, channel, completions, config, doctor, follow, gnome_extension, health,
+    host, inbox, install, interactions, jump, link, list, logs, mute, notification, outbox, pause,
+    quota, reply, route, run, send, service, snooze, source, status, subscription, test, timer, ui,
+    usage, waits, why,
 };
 use crate::connection::{Connection, ConnectionArgs};
 use crate::error::Result;
@@ -148,6 +149,8 @@ pub enum Command {
     InstallSkill(install::SkillArgs),
     /// Run agentnotifyd in the background at each login (for people, not agents)
     Service(service::Args),
+    /// Install or remove the extension that jumps need in GNOME on Wayland
+    GnomeExtension(gnome_extension::Args),
     /// Report a coding agent's event; the installed hooks run this
     Hook(hook::Args),
     /// Serve the tools for agents over the Model Context Protocol
@@ -274,6 +277,7 @@ pub fn run(command: Command) -> Result {
         Command::InstallHarness(args) => install::install_harness(args),
         Command::InstallSkill(args) => install::install_skill(args),
         Command::Service(args) => service::run(args),
+        Command::GnomeExtension(args) => gnome_extension::run(args),
         Command::Ui(args) => ui::run(args),
         Command::Config(args) => config::run(args),
         Command::Channel(args) => channel::run(args),

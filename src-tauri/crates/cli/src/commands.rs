@@ -8,6 +8,7 @@ pub mod completions;
 pub mod config;
 pub mod doctor;
 pub mod follow;
+pub mod gnome_extension;
 pub mod health;
 pub mod host;
 pub mod inbox;

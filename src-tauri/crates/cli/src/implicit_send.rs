@@ -46,6 +46,7 @@ pub const RESERVED_COMMANDS: &[&str] = &[
     "usage",
     "waits",
     "service",
+    "gnome-extension",
     "inbox",
     "link",
     "agent",

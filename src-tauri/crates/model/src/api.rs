@@ -5,6 +5,7 @@ mod bodies;
 mod change;
 mod error;
 mod filter;
+mod gnome_extension;
 mod overview;
 
 pub use bodies::{
@@ -14,6 +15,7 @@ pub use bodies::{
 pub use change::{Card, Change};
 pub use error::{ErrorBody, ErrorCode};
 pub use filter::NotificationFilter;
+pub use gnome_extension::{GnomeExtension, GnomeExtensionState};
 pub use overview::{Overview, Summary, TypeStyle};
 
 pub use crate::check::{Check, Verdict};

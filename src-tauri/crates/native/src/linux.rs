@@ -5,6 +5,7 @@ pub mod activation;
 pub mod app_entry;
 pub mod appearance;
 pub(crate) mod bus;
+pub mod gnome;
 pub mod kde_shortcuts;
 pub(crate) mod session;
 pub mod shortcut;

@@ -4,6 +4,8 @@
 //! `driver`, applies the commands to the current system's `ToastService`.
 
 mod driver;
+#[cfg(target_os = "linux")]
+mod gnome;
 pub mod permission;
 // The file that lets the next run withdraw the toasts that a crash left behind.
 mod shown_ids;
@@ -202,6 +204,10 @@ trait ToastService {
     ) -> Result<String, DesktopError>;
     /// Removes a toast. A toast that is already gone is no error.
     async fn close(&mut self, id: &str);
+    /// Returns whether the service shows one toast at a time, and keeps only a few in its queue.
+    fn queues_toasts(&self) -> bool {
+        false
+    }
 }
 
 /// An event from the system's service, which names toasts by the system's ids.
@@ -227,6 +233,9 @@ enum ServiceSignal {
     Stopped,
     #[cfg(any(target_os = "linux", test))]
     Started,
+    /// The sticky toasts are no longer presented as they should be.
+    #[cfg(any(target_os = "linux", test))]
+    Reshow,
 }
 
 /// Writes our icon to the cache folder, and returns its path. Notification services take the icon

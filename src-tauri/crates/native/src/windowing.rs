@@ -1,6 +1,8 @@
 //! Finds and raises other programs' windows, with one `WindowManager` for each kind of desktop.
 
 #[cfg(target_os = "linux")]
+mod gnome;
+#[cfg(target_os = "linux")]
 mod hyprland;
 #[cfg(target_os = "linux")]
 mod kwin;
@@ -33,11 +35,9 @@ pub fn current_manager() -> Box<dyn WindowManager> {
         SessionKind::Wayland(Compositor::Sway) => Box::new(sway::Sway),
         SessionKind::Wayland(Compositor::Hyprland) => Box::new(hyprland::Hyprland),
         SessionKind::Wayland(Compositor::KWin) => Box::new(kwin::KWin),
-        SessionKind::Wayland(Compositor::Gnome) => {
-            Box::new(NoWindowManager("on Wayland, GNOME lets no program raise another's window"))
-        }
+        SessionKind::Wayland(Compositor::Gnome) => Box::new(gnome::Gnome),
         SessionKind::Wayland(Compositor::Other) => Box::new(NoWindowManager(
-            "on Wayland, windows can be raised only in sway, Hyprland and KDE",
+            "on Wayland, windows can be raised only in GNOME, KDE, sway and Hyprland",
         )),
     }
 }
@@ -52,6 +52,17 @@ pub fn current_manager() -> Box<dyn WindowManager> {
 #[cfg(windows)]
 pub fn current_manager() -> Box<dyn WindowManager> {
     Box::new(windows::system::Win32)
+}
+
+/// Returns whether this is GNOME on Wayland, where windows are reached only through our extension.
+pub fn needs_gnome_extension() -> bool {
+    #[cfg(target_os = "linux")]
+    {
+        use crate::linux::session::{Compositor, SessionKind};
+        SessionKind::current() == SessionKind::Wayland(Compositor::Gnome)
+    }
+    #[cfg(not(target_os = "linux"))]
+    false
 }
 
 /// Polls briefly until a raised window has the focus, since no desktop reports a refusal.

@@ -21,6 +21,7 @@ pub mod foreign_file;
 // Finds the sockets that ssh forwards to a broker on another machine.
 pub mod forwarded_socket;
 pub mod git;
+pub mod gsettings;
 // Retries system calls that a signal has interrupted.
 pub mod interrupts;
 // Connects the CLI to this machine's broker, by a Unix socket or a Windows named pipe.

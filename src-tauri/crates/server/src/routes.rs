@@ -11,6 +11,7 @@ mod channels;
 // Pausing toasts, jumping to a terminal, opening the popover, and the handover to the tray app.
 mod control;
 mod follow;
+mod gnome_extension;
 mod history;
 // Agents' own inboxes, their timers, and the ways to wake them.
 mod inboxes;
@@ -98,6 +99,7 @@ fn api_router() -> OpenApiRouter<App> {
         .merge(channels::routes())
         .merge(outbox::routes())
         .merge(setup::routes())
+        .merge(gnome_extension::routes())
         .merge(sign_in::routes())
         .merge(openapi::routes())
 }

@@ -9,6 +9,7 @@
 
 // Reads the text that a tmux pane shows.
 mod capture;
+pub mod gnome_extension;
 mod identify;
 mod jump;
 pub mod location;

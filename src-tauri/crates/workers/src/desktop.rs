@@ -2,6 +2,7 @@
 //! terminals, which means bringing them to the front. Everything is queried on demand; nothing
 //! polls.
 
+mod gnome;
 mod jump;
 
 use std::sync::{Arc, Mutex, PoisonError};
@@ -146,7 +147,9 @@ impl Desktop {
             ),
             known => Check::ok("presence", known.describe()),
         };
-        [jump, presence]
+        let extension_problem =
+            if self.has_screen() { gnome::extension_problem().await } else { None };
+        [extension_problem.unwrap_or(jump), presence]
     }
 
     /// Returns the command that reaches a remote location's machine and the panes that show it

@@ -10,6 +10,7 @@
   import CustomTypesSection from "./CustomTypesSection.svelte";
   import Field from "./Field.svelte";
   import { SettingsForm, setForm } from "./form.svelte";
+  import GnomeExtensionField from "./GnomeExtensionField.svelte";
   import HotkeyField from "./HotkeyField.svelte";
   import NumberInput from "./NumberInput.svelte";
   import QuickRepliesField from "./QuickRepliesField.svelte";
@@ -38,6 +39,7 @@
     {#snippet children(settings: Settings)}
       <h2 class="section-title">General</h2>
       <div class="panel">
+        <GnomeExtensionField />
         <HotkeyField
           name="hotkey"
           label="Hotkey"

@@ -5,6 +5,8 @@
 //! A key is the caller's name for a toast, and an id is the system's. A toast is timed, or sticky
 //! if it stays until it is withdrawn.
 
+mod queueing;
+
 use std::collections::VecDeque;
 use std::time::Duration;
 
@@ -34,6 +36,8 @@ pub struct Driver<S> {
     /// so that text which is sent just as its toast closes is not lost.
     reply_fields: VecDeque<(String, String)>,
     is_available: bool,
+    /// The id of the toast that the service last reported closed, and when it did.
+    last_closed: Option<(String, Instant)>,
 }
 
 /// A toast on the screen, with the caller's key and the system's id for it.
@@ -42,6 +46,7 @@ struct ShownToast {
     id: String,
     shown_at: Instant,
     is_sticky: bool,
+    toast: Toast,
 }
 
 impl<S: ToastService> Driver<S> {
@@ -55,6 +60,7 @@ impl<S: ToastService> Driver<S> {
             shown: Vec::new(),
             reply_fields: VecDeque::new(),
             is_available: false,
+            last_closed: None,
         }
     }
 
@@ -111,7 +117,11 @@ impl<S: ToastService> Driver<S> {
                 _ => now,
             }
         };
-        self.pending.iter().map(due).enumerate().min_by_key(|(_, at)| *at)
+        let has_room = |(key, toast): &(String, Option<Toast>)| {
+            toast.as_ref().is_none_or(|toast| !self.must_wait_for_room(key, toast))
+        };
+        let ready = self.pending.iter().enumerate().filter(|(_, request)| has_room(request));
+        ready.map(|(index, request)| (index, due(request))).min_by_key(|(_, at)| *at)
     }
 
     /// Takes the request at `index` out of `pending`, and applies it.
@@ -127,6 +137,9 @@ impl<S: ToastService> Driver<S> {
     }
 
     async fn show(&mut self, key: String, toast: &Toast, earlier: Option<ShownToast>) {
+        if earlier.is_none() && !self.make_room(&key).await {
+            return;
+        }
         match self.service.show(&key, toast, earlier.as_ref().map(|shown| &*shown.id)).await {
             Ok(id) => {
                 self.remember_reply_field(&id, &key, toast);
@@ -135,6 +148,7 @@ impl<S: ToastService> Driver<S> {
                     id,
                     shown_at: Instant::now(),
                     is_sticky: toast.duration.is_none(),
+                    toast: toast.clone(),
                 });
                 if !self.is_available {
                     self.probe_service().await;
@@ -169,6 +183,10 @@ impl<S: ToastService> Driver<S> {
 
     async fn handle_signal(&mut self, signal: ServiceSignal) {
         match signal {
+            // The click has closed the toast, whose question is still open.
+            ServiceSignal::Activated { id, .. } if self.is_stray_click(&id) => {
+                self.reshow(&id).await;
+            }
             ServiceSignal::Activated { id, action } => {
                 if let Some(shown) = self.shown.iter().find(|shown| shown.id == id) {
                     self.emit(Event::Activated { key: shown.key.clone(), action });
@@ -183,6 +201,7 @@ impl<S: ToastService> Driver<S> {
                 if let Some(ShownToast { key, .. }) = self.take_shown(|shown| shown.id == id) {
                     self.emit(Event::Closed { key });
                 }
+                self.last_closed = Some((id, Instant::now()));
             }
             #[cfg(any(windows, test))]
             ServiceSignal::Clicked(super::windows_clicks::Click { key, event }) => {
@@ -193,6 +212,8 @@ impl<S: ToastService> Driver<S> {
                     self.emit(Event::Closed { key });
                 }
             }
+            #[cfg(any(target_os = "linux", test))]
+            ServiceSignal::Reshow => self.reshow_sticky().await,
             #[cfg(target_os = "linux")]
             ServiceSignal::Stopped => {
                 // Some services exit when idle and start on demand. That matters only if a sticky

@@ -13,6 +13,7 @@ use tokio::sync::mpsc::UnboundedSender;
 use zbus::zvariant::Value;
 use zbus::{Message, Proxy};
 
+use super::gnome::{self, Banners};
 use super::{CLICK_ACTION, EventLoop, ServiceSignal, Toast, ToastService, icon_file};
 use crate::linux::{activation, bus};
 use crate::{APP_NAME, DesktopError};
@@ -25,6 +26,9 @@ const INLINE_REPLY: &str = "inline-reply";
 pub struct SystemService {
     service: Proxy<'static>,
     icon: String,
+    signals: UnboundedSender<ServiceSignal>,
+    /// The state of GNOME's banners, once the service has turned out to be GNOME Shell.
+    gnome: Option<Banners>,
 }
 
 impl SystemService {
@@ -39,6 +43,7 @@ impl SystemService {
         let mut messages = service.receive_all_signals().await?;
         let mut owners = service.receive_owner_changed().await?;
         let mut is_running = bus::name_owner(SERVICE_NAME).await.is_some();
+        let own_signals = signals.clone();
         tokio::spawn(async move {
             // If a send fails, the driver has ended, and `signals.closed()` ends this task too.
             loop {
@@ -64,7 +69,7 @@ impl SystemService {
             }
         });
         let icon = icon_file(dir).map(|path| path.display().to_string()).unwrap_or_default();
-        Ok(Self { service, icon })
+        Ok(Self { service, icon, signals: own_signals, gnome: None })
     }
 
     /// Returns the service's name, vendor, version and specification version.
@@ -85,6 +90,11 @@ impl SystemService {
 impl ToastService for SystemService {
     async fn describe(&mut self) -> Result<String, DesktopError> {
         let (name, _vendor, version, _spec) = self.server_information().await?;
+        // No other service can take GNOME Shell's place within a session.
+        if name == gnome::SERVER_NAME && self.gnome.is_none() {
+            let banners = Banners::watch(self.service.connection(), self.signals.clone());
+            self.gnome = Some(banners.await?);
+        }
         let has_buttons = self.capabilities().await?.iter().any(|name| name == "actions");
         Ok(format!("{name} {version}{}", if has_buttons { "" } else { ", which draws no buttons" }))
     }
@@ -118,7 +128,11 @@ impl ToastService for SystemService {
             actions
                 .extend(toast.buttons.iter().flat_map(|button| [&*button.action, &*button.label]));
         }
-        let urgency: u8 = match toast.priority {
+        let (priority, body) = match &self.gnome {
+            Some(banners) => (banners.priority(toast), gnome::format_body(toast)),
+            None => (toast.priority, format_body(toast, supports("body-markup"))),
+        };
+        let urgency: u8 = match priority {
             Priority::Low => 0,
             Priority::Normal | Priority::High => 1,
             Priority::Critical => 2,
@@ -136,7 +150,6 @@ impl ToastService for SystemService {
         }
         // In the protocol, an id of 0 replaces nothing, and a timeout of 0 never expires.
         let replaces: u32 = replaces.and_then(|id| id.parse().ok()).unwrap_or(0);
-        let body = format_body(toast, supports("body-markup"));
         let timeout_ms = toast
             .duration_on(supports(INLINE_REPLY))
             .map_or(0, |time| i32::try_from(time.as_millis()).unwrap_or(i32::MAX));
@@ -151,6 +164,10 @@ impl ToastService for SystemService {
             // It fails for a toast that is already gone.
             let _ = self.service.call_method("CloseNotification", &id).await;
         }
+    }
+
+    fn queues_toasts(&self) -> bool {
+        self.gnome.is_some()
     }
 }
 

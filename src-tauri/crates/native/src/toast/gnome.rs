@@ -1,0 +1,127 @@
+//! Fits toasts to GNOME Shell, which calls them banners and departs from the specification.
+//!
+//! GNOME ignores a toast's timeout. It never shows a toast of low urgency, hides one of normal
+//! urgency after 4 s, and keeps a critical one, even during Do Not Disturb.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use agentnotify_model::Priority;
+use agentnotify_model::text::escape_markup;
+use agentnotify_platform::gsettings;
+use agentnotify_platform::tool::DeadlineRunner;
+use futures_util::StreamExt;
+use tokio::sync::mpsc::UnboundedSender;
+use zbus::{Connection, MessageStream};
+
+use super::{ServiceSignal, Toast};
+
+/// The name that GNOME Shell gives in `GetServerInformation`.
+pub const SERVER_NAME: &str = "gnome-shell";
+const SETTING_TIMEOUT: Duration = Duration::from_secs(2);
+/// Matches dconf's announcement that one of the settings for notifications has changed.
+const SETTING_CHANGES: &str = "type='signal',interface='ca.desrt.dconf.Writer',member='Notify',\
+                               arg0path='/org/gnome/desktop/notifications/'";
+const LOCK_CHANGES: &str = "type='signal',sender='org.gnome.Shell',\
+                            interface='org.gnome.ScreenSaver',member='ActiveChanged'";
+
+/// What is known of GNOME's banners.
+pub struct Banners {
+    is_do_not_disturb: Arc<AtomicBool>,
+}
+
+impl Banners {
+    /// Starts following Do Not Disturb and the lock screen. It asks for the sticky toasts to be
+    /// shown anew when the former changes, and after the latter, which takes a banner away.
+    pub async fn watch(
+        bus: &Connection,
+        signals: UnboundedSender<ServiceSignal>,
+    ) -> zbus::Result<Self> {
+        let mut setting_changes = MessageStream::for_match_rule(SETTING_CHANGES, bus, None).await?;
+        let mut lock_changes = MessageStream::for_match_rule(LOCK_CHANGES, bus, None).await?;
+        let is_do_not_disturb = Arc::new(AtomicBool::new(read_do_not_disturb().await));
+        let known = Arc::clone(&is_do_not_disturb);
+        tokio::spawn(async move {
+            loop {
+                let should_reshow = tokio::select! {
+                    // Showing a toast makes GNOME write other settings in the same folder.
+                    Some(_) = setting_changes.next() => {
+                        let is_on = read_do_not_disturb().await;
+                        known.swap(is_on, Ordering::Relaxed) != is_on
+                    }
+                    Some(Ok(change)) = lock_changes.next() => {
+                        change.body().deserialize::<bool>().is_ok_and(|is_locked| !is_locked)
+                    }
+                    () = signals.closed() => return,
+                };
+                if should_reshow {
+                    let _ = signals.send(ServiceSignal::Reshow);
+                }
+            }
+        });
+        Ok(Self { is_do_not_disturb })
+    }
+
+    /// Returns the priority with which GNOME shows the toast for as long as it should.
+    pub fn priority(&self, toast: &Toast) -> Priority {
+        // During Do Not Disturb a sticky toast only goes into GNOME's list, like any other app's.
+        let should_stay =
+            toast.duration.is_none() && !self.is_do_not_disturb.load(Ordering::Relaxed);
+        if should_stay || toast.priority == Priority::Critical {
+            Priority::Critical
+        } else {
+            Priority::Normal
+        }
+    }
+}
+
+/// Returns whether Do Not Disturb is on. If that is unknown, it is better to alert.
+async fn read_do_not_disturb() -> bool {
+    let shows_banners = tokio::task::spawn_blocking(|| {
+        let tools = DeadlineRunner::with_timeout(SETTING_TIMEOUT);
+        gsettings::read_flag("org.gnome.desktop.notifications", "show-banners", &tools)
+    });
+    matches!(shows_banners.await, Ok(Ok(false)))
+}
+
+/// Returns the toast's body as markup, with the origin in italics on a line of its own.
+pub fn format_body(toast: &Toast) -> String {
+    let mut lines: Vec<String> = toast.body.lines().map(escape_markup).collect();
+    if !toast.origin.is_empty() {
+        lines.push(format!("<i>{}</i>", escape_markup(&toast.origin)));
+    }
+    // GNOME turns each line feed into a space, so that the next line would read as more arguments
+    // of a command. It leaves a carriage return alone, and that breaks the line too.
+    lines.join("\r")
+}
+
+#[cfg(test)]
+mod tests {
+    use agentnotify_model::Priority::{Critical, High, Low, Normal};
+
+    use super::*;
+
+    #[test]
+    fn only_a_sticky_toast_is_raised_to_critical_and_not_during_do_not_disturb() {
+        let timed = Some(Duration::from_secs(5));
+        for (priority, duration, is_do_not_disturb, expected) in [
+            (High, None, false, Critical),
+            (Low, None, false, Critical),
+            (High, None, true, Normal),
+            (Critical, None, true, Critical),
+            (High, timed, false, Normal),
+            (Low, timed, false, Normal),
+        ] {
+            let banners = Banners { is_do_not_disturb: Arc::new(is_do_not_disturb.into()) };
+            let toast = Toast { priority, duration, ..Toast::default() };
+            assert_eq!(banners.priority(&toast), expected, "{toast:?}");
+        }
+    }
+
+    #[test]
+    fn lines_stay_apart_and_text_stays_text() {
+        let toast = Toast { body: "a <i>\nb".into(), origin: "c & d".into(), ..Toast::default() };
+        assert_eq!(format_body(&toast), "a &lt;i&gt;\rb\r<i>c &amp; d</i>");
+    }
+}
