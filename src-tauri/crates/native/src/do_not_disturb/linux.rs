@@ -1,14 +1,13 @@
 //! Reads Do Not Disturb on Linux, where each notification daemon has a switch of its own. Only
 //! services that run already are asked.
 
-use agentnotify_platform::tool::{DeadlineRunner, ToolCall, ToolRunner};
 use futures_util::StreamExt;
 use futures_util::future::{BoxFuture, FutureExt};
 use futures_util::stream::FuturesUnordered;
 use zbus::zvariant::OwnedValue;
 
 use super::{QUERY_TIMEOUT, query_blocking};
-use crate::linux::bus;
+use crate::linux::{bus, gnome};
 
 const NOTIFICATIONS: &str = "org.freedesktop.Notifications";
 
@@ -41,13 +40,7 @@ async fn daemon_property(interface: &str, name: &str) -> Option<bool> {
 async fn is_on_in_gnome() -> Option<bool> {
     // The setting outlasts a change to another desktop.
     bus::name_owner("org.gnome.Shell").await?;
-    let hides_banners = || {
-        let arguments = ["get", "org.gnome.desktop.notifications", "show-banners"];
-        let call = ToolCall::new("gsettings", &arguments);
-        let value = DeadlineRunner::with_timeout(QUERY_TIMEOUT).run(&call);
-        value.is_ok_and(|value| value.trim() == "false")
-    };
-    Some(query_blocking(hides_banners).await)
+    Some(query_blocking(|| gnome::hides_banners(QUERY_TIMEOUT)).await)
 }
 
 async fn is_on_in_xfce() -> Option<bool> {

@@ -1,10 +1,10 @@
-//! Calls AgentNotify's extension of GNOME Shell, which lists, raises and places windows on Wayland.
-//! Its source and its installer are in the `terminal` crate.
+//! Talks to GNOME, mostly through AgentNotify's extension of the Shell, which lists, raises and
+//! places windows on Wayland. Its source and its installer are in the `terminal` crate.
 
 use std::time::Duration;
 
-use agentnotify_platform::non_blank_env;
-use agentnotify_platform::tool::ToolError;
+use agentnotify_platform::tool::{DeadlineRunner, ToolError};
+use agentnotify_platform::{gsettings, non_blank_env};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use zbus::zvariant::{DynamicType, Type};
@@ -22,6 +22,12 @@ pub(crate) type ListedWindow = (u64, u32, String, bool);
 pub fn is_current_desktop() -> bool {
     let desktops = non_blank_env("XDG_CURRENT_DESKTOP").unwrap_or_default();
     desktops.split(':').any(|desktop| desktop.eq_ignore_ascii_case("GNOME"))
+}
+
+/// Returns whether GNOME's Do Not Disturb is known to be on. It blocks for up to `timeout`.
+pub(crate) fn hides_banners(timeout: Duration) -> bool {
+    let tools = DeadlineRunner::with_timeout(timeout);
+    gsettings::read_flag("org.gnome.desktop.notifications", "show-banners", &tools) == Ok(false)
 }
 
 /// Has this process's next window placed as the popover, beside `click` if there was one. Without

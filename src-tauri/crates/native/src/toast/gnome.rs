@@ -9,20 +9,19 @@ use std::time::Duration;
 
 use agentnotify_model::Priority;
 use agentnotify_model::text::escape_markup;
-use agentnotify_platform::gsettings;
-use agentnotify_platform::tool::DeadlineRunner;
 use futures_util::StreamExt;
 use tokio::sync::mpsc::UnboundedSender;
-use zbus::{Connection, MessageStream};
+use zbus::{Connection, Message, MessageStream};
 
 use super::{ServiceSignal, Toast};
+use crate::linux::gnome::hides_banners;
 
 /// The name that GNOME Shell gives in `GetServerInformation`.
 pub const SERVER_NAME: &str = "gnome-shell";
 const SETTING_TIMEOUT: Duration = Duration::from_secs(2);
-/// Matches dconf's announcement that one of the settings for notifications has changed.
-const SETTING_CHANGES: &str = "type='signal',interface='ca.desrt.dconf.Writer',member='Notify',\
-                               arg0path='/org/gnome/desktop/notifications/'";
+/// Matches dconf's announcement that settings have changed.
+const SETTING_CHANGES: &str = "type='signal',interface='ca.desrt.dconf.Writer',member='Notify'";
+const DO_NOT_DISTURB_KEY: &str = "/org/gnome/desktop/notifications/show-banners";
 const LOCK_CHANGES: &str = "type='signal',sender='org.gnome.Shell',\
                             interface='org.gnome.ScreenSaver',member='ActiveChanged'";
 
@@ -45,8 +44,10 @@ impl Banners {
         tokio::spawn(async move {
             loop {
                 let should_reshow = tokio::select! {
-                    // Showing a toast makes GNOME write other settings in the same folder.
-                    Some(_) = setting_changes.next() => {
+                    Some(Ok(change)) = setting_changes.next() => {
+                        if !may_change_do_not_disturb(&change) {
+                            continue;
+                        }
                         let is_on = read_do_not_disturb().await;
                         known.swap(is_on, Ordering::Relaxed) != is_on
                     }
@@ -76,13 +77,14 @@ impl Banners {
     }
 }
 
-/// Returns whether Do Not Disturb is on. If that is unknown, it is better to alert.
+/// Returns whether dconf's announcement names the setting, or a folder that holds it.
+fn may_change_do_not_disturb(change: &Message) -> bool {
+    let arguments = change.body().deserialize::<(String, Vec<String>, String)>();
+    arguments.is_ok_and(|(path, ..)| DO_NOT_DISTURB_KEY.starts_with(&path))
+}
+
 async fn read_do_not_disturb() -> bool {
-    let shows_banners = tokio::task::spawn_blocking(|| {
-        let tools = DeadlineRunner::with_timeout(SETTING_TIMEOUT);
-        gsettings::read_flag("org.gnome.desktop.notifications", "show-banners", &tools)
-    });
-    matches!(shows_banners.await, Ok(Ok(false)))
+    tokio::task::spawn_blocking(|| hides_banners(SETTING_TIMEOUT)).await.unwrap_or(false)
 }
 
 /// Returns the toast's body as markup, with the origin in italics on a line of its own.
