@@ -76,6 +76,8 @@ export type FileChange = Complete<components["schemas"]["FileChange"]>;
 export type FollowRequest = Complete<components["schemas"]["FollowRequest"]>;
 export type FollowResponse = Complete<components["schemas"]["FollowResponse"]>;
 export type FormField = Complete<components["schemas"]["FormField"]>;
+export type GnomeExtension = Complete<components["schemas"]["GnomeExtension"]>;
+export type GnomeExtensionState = Complete<components["schemas"]["GnomeExtensionState"]>;
 export type Grouping = Complete<components["schemas"]["Grouping"]>;
 export type Health = Complete<components["schemas"]["Health"]>;
 export type HistoryNames = Complete<components["schemas"]["HistoryNames"]>;
@@ -707,6 +709,25 @@ export interface paths {
         /** Remove the subscriptions that the same request to `/v1/follow` would create. */
         post: operations["unfollow"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/gnome-extension": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Report the state of the GNOME Shell extension. Needs the operator. */
+        get: operations["read_extension"];
+        put?: never;
+        /** Install or update the GNOME Shell extension, and turn it on. Needs the operator. */
+        post: operations["install_extension"];
+        /** Turn the GNOME Shell extension off, and delete it. Needs the operator. */
+        delete: operations["uninstall_extension"];
         options?: never;
         head?: never;
         patch?: never;
@@ -3079,6 +3100,20 @@ export interface components {
             /** @description Whether the value belongs in `secrets` rather than in `config`. */
             secret: boolean;
         };
+        /** @description The state of the extension through which GNOME on Wayland raises and places windows. */
+        GnomeExtension: {
+            /** @description The state in words. */
+            detail: string;
+            /** @description What the user must do that installing cannot. Null if there is nothing. */
+            remedy?: string | null;
+            /** @description How far the extension is from working. */
+            state: components["schemas"]["GnomeExtensionState"];
+        };
+        /**
+         * @description How far the extension is from working.
+         * @enum {string}
+         */
+        GnomeExtensionState: "unneeded" | "notInstalled" | "outdated" | "turnedOff" | "needsLogin" | "blocked" | "active";
         /**
          * @description What each row of a usage report stands for.
          * @enum {string}
@@ -3140,6 +3175,8 @@ export interface components {
              *     opens.
              */
             id: string;
+            /** @description Whether the deadline counts from [`Receipt::ignored_at`], and so is by the broker's clock. */
+            isResent?: boolean;
             /** @description Whether the hook's reply could make the agent continue instead of ending its turn. */
             mayContinue?: boolean;
             /** @description False if the user has turned this event's notification off. The state still changes. */
@@ -3158,6 +3195,7 @@ export interface components {
             revisions?: Record<string, unknown> | null;
             /** @description The agent's terminal, or `None` if this hook did not look it up. */
             seat?: Record<string, unknown> | null;
+            sentAt?: components["schemas"]["Timestamp"] | null;
             /** @description The path of a file in which the agent shows changes that it has no hook for. */
             statusFile?: string | null;
             /**
@@ -3438,6 +3476,8 @@ export interface components {
             branch?: string | null;
             /** @description Whether the sender's terminal is known, so that a jump can be tried. */
             canJump?: boolean;
+            /** @description What deserves a second look, if it is about an agent's request for permission. */
+            cautions?: components["schemas"]["Caution"][];
             /** @description When it was first sent. */
             createdAt: components["schemas"]["Timestamp"];
             /** @description The sender's working folder. */
@@ -4066,6 +4106,8 @@ export interface components {
             agentName?: string | null;
             /** @description The notification's message. */
             body: string;
+            /** @description What deserves a second look, if it is about an agent's request for permission. */
+            cautions?: components["schemas"]["Caution"][];
             /** @description The sender's working folder, or empty. */
             cwd: string;
             /** @description The sender's word for what happened: `stop`, `idle`, or a type of notification. */
@@ -6811,6 +6853,120 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["UnfollowResponse"];
+                };
+            };
+            /** @description The broker failed; its log has the cause */
+            500: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request was refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    read_extension: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Its state */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GnomeExtension"];
+                };
+            };
+            /** @description The broker failed; its log has the cause */
+            500: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request was refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    install_extension: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Its new state */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GnomeExtension"];
+                };
+            };
+            /** @description The broker failed; its log has the cause */
+            500: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request was refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    uninstall_extension: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Its new state */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GnomeExtension"];
                 };
             };
             /** @description The broker failed; its log has the cause */
