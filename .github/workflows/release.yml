@@ -43,19 +43,38 @@ jobs:
       - name: Install and use the packages
         if: runner.os == 'Linux'
         run: scripts/package-check --packages packages deb archive appimage
-      - name: Check the app's signature, and run its CLI
+      - name: Check the app's signature, and install and start it
         if: runner.os == 'macOS'
         run: |
           hdiutil attach -nobrowse -mountpoint "$RUNNER_TEMP/dmg" packages/*.dmg
           codesign --verify --deep --strict "$RUNNER_TEMP/dmg/AgentNotify.app"
           "$RUNNER_TEMP/dmg/AgentNotify.app/Contents/MacOS/agentnotify" --version
-      - name: Run the installer, and its CLI from PATH
+          ditto "$RUNNER_TEMP/dmg/AgentNotify.app" /Applications/AgentNotify.app
+          open /Applications/AgentNotify.app
+          echo /Applications/AgentNotify.app/Contents/MacOS >>"$GITHUB_PATH"
+      - name: Run the installer and its CLI from PATH, and start the app
         if: runner.os == 'Windows'
         shell: pwsh
         run: |
           Start-Process -Wait (Get-Item packages/*-setup.exe).FullName /S
           $env:Path = [Environment]::GetEnvironmentVariable('Path', 'User')
           agentnotify --version
+          $folder = Split-Path (Get-Command agentnotify).Source
+          Start-Process (Join-Path $folder 'agentnotify-desktop.exe')
+          Add-Content $env:GITHUB_PATH $folder
+      - name: Try the installed app with doctor
+        if: runner.os != 'Linux'
+        timeout-minutes: 10
+        run: |
+          # The tray's check appears once the app has started. If it never does, the last line fails.
+          for _ in $(seq 60); do
+            agentnotify doctor --json >checks.json || true
+            if grep -q '"name": "tray"' checks.json; then break; fi
+            sleep 1
+          done
+          # Nobody is there to allow notifications.
+          agentnotify doctor --unattended --timeout 2m --ignore toasts | tee -a "$GITHUB_STEP_SUMMARY"
+          grep -q '"name": "tray"' checks.json
 
       - uses: actions/upload-artifact@v5
         with:

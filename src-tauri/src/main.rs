@@ -8,6 +8,7 @@ mod autostart;
 // Installs the CLI and the daemon that come inside an AppImage or a macOS app.
 mod bundle;
 mod drafts;
+mod first_run;
 mod hotkey;
 // Makes this process the only tray app and the only broker of its data folder.
 mod instance;
@@ -65,6 +66,8 @@ fn run(options: &BrokerOptions) -> Result<ExitCode, Box<dyn Error>> {
     linux::connect_to_display()?;
     let dir = DataDir::locate(options.config_dir.as_deref())?;
     dir.create()?;
+    // A folder that cannot be written to is reported when the broker starts.
+    let _ = first_run::prepare(&dir);
     let Some(locks) = instance::claim(&dir)? else { return Ok(ExitCode::SUCCESS) };
     logging::init(&dir);
     #[cfg(target_os = "linux")]
@@ -149,6 +152,9 @@ fn start_surfaces(
     #[cfg(windows)]
     webview2::report(broker);
     popover.start(app, Arc::clone(broker_host), requests);
+    if first_run::take_welcome(broker.dir()) {
+        popover.send(PopoverRequest::OpenMainWindow(main_window::Page::Welcome));
+    }
     tray::start(app, broker_host, popover);
     tauri::async_runtime::spawn(hotkey::follow_settings(
         app.clone(),

@@ -13,6 +13,8 @@ pub const LABEL: &str = "main";
 pub enum Page {
     /// The list of notifications or, on the first run, the welcome page.
     Start,
+    /// The steps of the first run.
+    Welcome,
     Machines,
     Quota,
     Settings,
@@ -23,6 +25,7 @@ pub enum Page {
 pub fn open(app: &AppHandle, access: &WindowAccess, page: Page) -> tauri::Result<()> {
     let fragment = match page {
         Page::Start => "#/",
+        Page::Welcome => "#/welcome",
         Page::Machines => "#/machines",
         Page::Quota => "#/quota",
         Page::Settings => "#/settings",

@@ -11,10 +11,11 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use agentnotify_broker::PopoverLog;
 use agentnotify_model::NotificationId;
 use agentnotifyd::BrokerHost;
 pub use placement::Point;
-use tauri::{AppHandle, State};
+use tauri::{AppHandle, Manager, State};
 use window::Window;
 
 use crate::main_window::{self, Page};
@@ -86,6 +87,13 @@ impl Popover {
 
     /// Spawns the thread that handles the requests.
     pub fn start(&self, app: &AppHandle, broker_host: Arc<BrokerHost>, requests: RequestReceiver) {
+        let (broker, popover) = (broker_host.broker().clone(), self.clone());
+        tauri::async_runtime::spawn(async move {
+            loop {
+                broker.surfaces().popover_log().close_requested().await;
+                popover.send(PopoverRequest::Hide);
+            }
+        });
         let controller = Controller {
             app: app.clone(),
             broker_host,
@@ -143,10 +151,15 @@ impl Controller {
                 self.window = None;
                 self.should_show = false;
             }
+            self.log().set_showing(self.is_showing());
             // `surfaces` tracks the places that show notifications. Toasts are hidden while the
             // popover is open.
             self.broker_host.broker().surfaces().set_popover_open(self.is_showing());
         }
+    }
+
+    fn log(&self) -> &PopoverLog {
+        self.broker_host.broker().surfaces().popover_log()
     }
 
     fn is_showing(&self) -> bool {
@@ -168,6 +181,10 @@ impl Controller {
     fn handle_deadline(&mut self) -> tauri::Result<()> {
         if self.tray_wait_deadline().is_some_and(|time| time <= Instant::now()) {
             self.tray_missing_since = None;
+            // An open window, such as that of the first run, keeps its page.
+            if self.app.get_webview_window(main_window::LABEL).is_some() {
+                return Ok(());
+            }
             return self.handle_request(PopoverRequest::OpenMainWindow(Page::Start));
         }
         // The only other deadline is the hidden webview's. Dropping the window destroys that
@@ -189,6 +206,10 @@ impl Controller {
                 self.hide()?;
             }
             PopoverRequest::Toggle(click) => {
+                match click {
+                    Some(_) => self.log().count_tray_click(),
+                    None => self.log().count_hotkey_press(),
+                }
                 self.last_click = click.or(self.last_click);
                 let lost_focus_at = self.lost_focus_at.take();
                 let just_closed =

@@ -3,7 +3,7 @@
 //! a channel's notifications.
 
 #[cfg(target_os = "linux")]
-mod keychain;
+pub mod keychain;
 #[cfg(target_os = "linux")]
 mod ntfy;
 mod outbox;

@@ -26,6 +26,10 @@ mod damage;
 mod desktop;
 #[cfg(target_os = "linux")]
 mod desktop_replies;
+#[cfg(target_os = "linux")]
+mod doctor;
+#[cfg(target_os = "linux")]
+mod first_run;
 mod follow;
 mod follow_access;
 #[cfg(target_os = "linux")]

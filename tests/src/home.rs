@@ -16,6 +16,8 @@ const INHERITED_VARIABLES: [&str; 4] = ["PATH", "PATHEXT", "SYSTEMROOT", "COMSPE
 /// Whether a cleared environment hides the real desktop. On other systems the programs would still
 /// reach the user's own toasts and keychain, so those are turned off.
 const ENVIRONMENT_ISOLATES: bool = cfg!(target_os = "linux");
+/// The file by which the tray app knows that it has run before, and opens no window.
+const TRAY_APP_LOCK: &str = "desktop.lock";
 
 /// Returns the path of one of our programs, from the same build as the running test.
 pub fn program_path(name: &str) -> PathBuf {
@@ -47,7 +49,8 @@ pub fn free_port() -> u16 {
     candidates.take(1000).find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap()
 }
 
-/// A new user's home folder, with its own port in `config.json`. Dropping it deletes the folder.
+/// A user's home folder, with its own port in `config.json`, and with the tray app's first run
+/// behind it. Dropping it deletes the folder.
 pub struct Home {
     folder: tempfile::TempDir,
     environment: Vec<(OsString, OsString)>,
@@ -83,6 +86,17 @@ impl Home {
         home.set_env("LANG", "C.UTF-8");
         config["port"] = json!(home.port);
         home.write(home.data_path("config.json"), format!("{config:#}"));
+        let mut options = fs::File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        options.write(true).create_new(true).open(home.data_path(TRAY_APP_LOCK)).unwrap();
+        home
+    }
+
+    /// Creates a home in which the tray app has never run, and so opens its welcome page.
+    pub fn before_first_run() -> Self {
+        let home = Self::default();
+        fs::remove_file(home.data_path(TRAY_APP_LOCK)).unwrap();
         home
     }
 

@@ -1,6 +1,6 @@
 /** Tests that a double click or a repeated Enter does not act twice, or on the wrong control. */
 
-import { expect, type Locator } from "@playwright/test";
+import { expect, type Locator, type Page } from "@playwright/test";
 import { test } from "./app";
 import { recordWriteRequests } from "./cards";
 import { advanceUntil, controlTime, stopTime } from "./time";
@@ -10,6 +10,14 @@ async function aimAt(target: Locator): Promise<() => Promise<void>> {
   await target.hover();
   const { x, y, width, height } = await target.boundingBox();
   return () => target.page().mouse.click(x + width / 2, y + height / 2);
+}
+
+/** Goes from the first step of the welcome page to the one that sends a test. */
+async function goToTestStep(page: Page): Promise<void> {
+  await page.getByRole("button", { name: "Continue" }).click();
+  await expect(page.getByText("Start at login")).toBeVisible();
+  await page.getByRole("button", { name: "Continue" }).click();
+  await expect(page.getByRole("button", { name: "Send a test" })).toBeEnabled();
 }
 
 test("a second click does not close the row that slid under the pointer", async ({ app, page }) => {
@@ -66,17 +74,20 @@ test("a double click connects once, and sends one test", async ({ app, page }) =
   await expect(page.getByText("Connected", { exact: true })).toBeVisible();
   expect(await posts()).toHaveLength(1);
 
+  await goToTestStep(page);
+  const earlier = (await posts()).length;
   await stopTime(page);
   await page.getByRole("button", { name: "Send a test" }).dblclick();
-  expect(await posts()).toHaveLength(2);
+  expect(await posts()).toHaveLength(earlier + 1);
 });
 
 test("a button whose action is under way does not run again", async ({ app, page }) => {
   let release: () => void;
   const released = new Promise<void>((resolve) => (release = resolve));
-  await page.route("**/v1/notifications", (route) => released.then(() => route.abort()));
+  await page.route("**/v1/interactions/request", (route) => released.then(() => route.abort()));
   await controlTime(page);
   await app.signIn();
+  await goToTestStep(page);
   const posts = recordWriteRequests(app);
   const button = page.getByRole("button", { name: "Send a test" });
   await button.click();

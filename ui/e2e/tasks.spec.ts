@@ -29,8 +29,12 @@ for (const inputMethod of INPUT_METHODS) {
       await inputMethod.press(button(page, "Connect Claude Code"));
       await expect(page.getByText("Connected", { exact: true })).toBeVisible();
       expect(app.read(".claude/settings.json")).toContain("agentnotify hook claude");
+      await inputMethod.press(button(page, "Continue"));
+      await expect(page.getByText("Start at login")).toBeVisible();
+      await inputMethod.press(button(page, "Continue"));
       await inputMethod.press(button(page, "Send a test"));
-      await expect(page.getByRole("article")).toContainText("AgentNotify works");
+      await inputMethod.press(button(page, "Ship it"));
+      await expect(page.getByRole("status")).toContainText("Your answer arrived");
 
       await app.hook("claude", "shop", "UserPromptSubmit");
       await go(page, "Agents");

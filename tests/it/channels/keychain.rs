@@ -11,14 +11,14 @@ const SECRET: &str = "correct-horse-battery";
 const SERVICE: &str = "org.freedesktop.secrets";
 
 #[derive(PartialEq)]
-enum KeyringState {
+pub enum KeyringState {
     Locked,
     Unlocked,
 }
 
 /// Starts gnome-keyring. The first start creates the login keyring, and a later one without the
 /// password finds it locked.
-fn start_keyring(desktop: &Desktop, state: KeyringState) -> Process {
+pub fn start_keyring(desktop: &Desktop, state: KeyringState) -> Process {
     let bus = zbus::blocking::fdo::DBusProxy::new(&desktop.bus).unwrap();
     let is_running = || bus.name_has_owner(SERVICE.try_into().unwrap()).unwrap();
     wait_until("the last keyring to go", || !is_running());

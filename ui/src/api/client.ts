@@ -41,6 +41,7 @@ import type {
   Template,
   TestResult,
   Timer,
+  ToastPermission,
   UsageReport,
   WaitReport,
 } from "./types";
@@ -98,9 +99,15 @@ export class Api {
     return reply.count;
   }
 
-  /** Creates a notification. */
-  notify(draft: RequestBody<"Draft">): Promise<Notification> {
-    return this.http.fetchJson("post", "/v1/notifications", { body: draft });
+  /** Asks the user a question. */
+  ask(draft: RequestBody<"QuestionDraft">): Promise<Question> {
+    return this.http.fetchJson("post", "/v1/interactions/request", { body: draft });
+  }
+
+  /** Waits a while for a question to be settled. Aborting the wait withdraws the question. */
+  holdQuestion(id: string, signal: AbortSignal): Promise<Question> {
+    const parts = { id, query: { hold: true } };
+    return this.http.fetchJson("get", "/v1/interactions/{id}/wait", parts, signal);
   }
 
   /** Resolves, dismisses or reopens a notification. */
@@ -473,6 +480,16 @@ export class Api {
   /** Runs every check of `agentnotify doctor`, some of which start programs. */
   doctor(): Promise<Check[]> {
     return this.http.fetchJson("get", "/v1/doctor", {});
+  }
+
+  /** Reads whether the system lets AgentNotify show toasts. */
+  toastPermission(): Promise<ToastPermission> {
+    return this.http.fetchJson("get", "/v1/toasts/permission", {});
+  }
+
+  /** Has the system ask the user to allow toasts, if it has yet to, and waits for the answer. */
+  requestToastPermission(): Promise<ToastPermission> {
+    return this.http.fetchJson("post", "/v1/toasts/permission", {});
   }
 
   /** Reads the last lines of the broker's log. */

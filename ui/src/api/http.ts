@@ -20,8 +20,9 @@ export class HttpClient {
     method: M,
     path: P,
     parts: RequestParts<paths[P][M]>,
+    signal?: AbortSignal,
   ): Promise<ReplyBody<paths[P][M]>> {
-    const response = await this.send(method, path, parts);
+    const response = await this.send(method, path, parts, signal);
     return JSON.parse(await response.text().catch(throwUnreachable)) as ReplyBody<paths[P][M]>;
   }
 

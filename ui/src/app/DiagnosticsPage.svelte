@@ -50,7 +50,10 @@
 </script>
 
 <Page title="Diagnostics">
-  {#snippet actions()}<Button onclick={report.reload}>Check again</Button>{/snippet}
+  {#snippet actions()}
+    <Button onclick={() => (location.hash = "#/welcome/again")}>Run the setup</Button>
+    <Button onclick={report.reload}>Check again</Button>
+  {/snippet}
   <Loaded resource={report}>
     {#snippet children({ health, checks, log, checkedAt }: Report)}
       {const flagged = $derived(checks.filter(({ verdict }) => verdict !== "ok").length)}

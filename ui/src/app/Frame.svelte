@@ -4,7 +4,7 @@
   import Icon from "../controls/Icon.svelte";
   import { liveResource, getLive } from "./live.svelte";
   import { PAGES } from "./pages";
-  import WelcomePage from "./WelcomePage.svelte";
+  import WelcomePage from "./welcome/WelcomePage.svelte";
 
   const live = getLive();
   const overview = liveResource("overview", (api) => api.overview());
@@ -23,11 +23,12 @@
    */
   let resetCount = $state(0);
   const page = $derived(PAGES.find((entry) => entry.path === path.split("/")[0]));
+  const isWelcome = $derived(path.split("/")[0] === "welcome");
 
   // An address that names no page is redirected, once the overview shows whether this is a first
   // run.
   $effect(() => {
-    if (!page && path !== "welcome" && overview.value)
+    if (!page && !isWelcome && overview.value)
       location.replace(overview.value.firstRun && !isInDoubt ? "#/welcome" : "#/inbox");
   });
 </script>
@@ -64,7 +65,7 @@
     {/if}
     <!-- Any change of the hash remounts the page, so a page can read the hash just once. -->
     {#key `${path} ${resetCount}`}
-      {#if page}<page.view />{:else if path === "welcome"}<WelcomePage />{/if}
+      {#if page}<page.view />{:else if isWelcome}<WelcomePage />{/if}
     {/key}
   </div>
 </div>

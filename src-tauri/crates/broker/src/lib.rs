@@ -33,6 +33,7 @@ mod feed;
 // Outside events, such as a pull request's reviews, for agents' inboxes.
 mod following;
 mod overview;
+mod popover_log;
 mod quota_updates;
 // Links to other machines, and whether their reports can arrive.
 mod remote;
@@ -70,6 +71,7 @@ pub use clock::{Clock, SystemClock};
 use feed::{Changes, Feed};
 pub use feed::{FeedEvent, FeedReader};
 pub use following::{Filter, FilterInput, FollowPlan, HostSpec, StreamSpec};
+pub use popover_log::PopoverLog;
 pub use remote_sender::RemoteSender;
 use replies::availability::QuotaResets;
 pub use replies::hand_over::{ReplyToType, ReplyWork};

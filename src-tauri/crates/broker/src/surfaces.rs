@@ -10,12 +10,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use agentnotify_model::NotificationId;
 use tokio::sync::watch;
 
-use crate::{Broker, Result};
+use crate::{Broker, PopoverLog, Result};
 
 /// The surfaces that are available now. This state is kept in memory only.
 #[derive(Default)]
 pub struct Surfaces {
     is_popover_open: watch::Sender<bool>,
+    popover_log: PopoverLog,
     has_desktop: AtomicBool,
     /// Whether some route leads to a channel that carries answers.
     has_answer_channel: AtomicBool,
@@ -62,6 +63,11 @@ impl Surfaces {
         if is_open {
             self.openings.send_replace(());
         }
+    }
+
+    /// Returns the counts of what has happened to the popover.
+    pub fn popover_log(&self) -> &PopoverLog {
+        &self.popover_log
     }
 
     /// Returns a receiver that changes whenever the popover, a page or a terminal inbox opens.

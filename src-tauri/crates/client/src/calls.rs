@@ -18,6 +18,7 @@ mod notifications;
 mod questions;
 mod remote;
 mod replies;
+mod self_test;
 mod settings;
 mod silence;
 mod status;

@@ -7,6 +7,7 @@ mod error;
 mod filter;
 mod gnome_extension;
 mod overview;
+mod self_test;
 
 pub use bodies::{
     AgentConnection, AgentConnectionPlan, ArcEventResult, FileChange, Health, HistoryNames,
@@ -17,6 +18,7 @@ pub use error::{ErrorBody, ErrorCode};
 pub use filter::NotificationFilter;
 pub use gnome_extension::{GnomeExtension, GnomeExtensionState};
 pub use overview::{Overview, Summary, TypeStyle};
+pub use self_test::{PopoverActivity, ToastPermission, ToastPermissionState};
 
 pub use crate::check::{Check, Verdict};
 

@@ -2,7 +2,7 @@
 //! Keychain or the Secret Service.
 
 use agentnotify_platform::keychain::{KeychainEntry, KeychainError};
-use agentnotify_platform::{DataDir, non_blank_env};
+use agentnotify_platform::{DataDir, non_blank_env, random};
 use keyring_core::{Entry, Error};
 
 use crate::APP_NAME;
@@ -21,6 +21,20 @@ impl SystemKeychain {
             format!("master-key-{}", dir.fingerprint())
         };
         Self { account }
+    }
+
+    /// Writes a test entry, reads it back and deletes it. The folder's key is not touched.
+    pub fn try_out(dir: &DataDir) -> Result<(), KeychainError> {
+        let test = Self { account: format!("test-{}", dir.fingerprint()) };
+        let value = random::nonce();
+        test.write(&value)?;
+        let stored = test.read();
+        test.entry()?.delete_credential().map_err(refused_error)?;
+        if stored? == Some(value) {
+            Ok(())
+        } else {
+            Err(KeychainError::Refused("it did not keep what was written".to_owned()))
+        }
     }
 
     /// Opens the entry, unless `AGENTNOTIFY_KEYCHAIN=off` disables the keychain.

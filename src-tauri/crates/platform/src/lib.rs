@@ -46,6 +46,7 @@ pub mod safeguards;
 pub mod sender_config;
 // Provides private Unix sockets for any purpose. `ipc` builds on it.
 pub mod socket;
+mod system_name;
 // Runs other programs, such as tmux, with a deadline.
 pub mod tool;
 // Declares how a desktop's windows are listed and raised.
@@ -59,6 +60,7 @@ use std::path::{Path, PathBuf};
 use agentnotify_model::Timestamp;
 pub use data_dir::{DataDir, DataDirError};
 pub use lock::Lock;
+pub use system_name::system_name;
 
 /// Returns the current time by the system's clock.
 pub fn now() -> Timestamp {

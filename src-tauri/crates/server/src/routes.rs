@@ -27,6 +27,8 @@ mod records;
 pub mod remote;
 mod replies;
 mod schemas;
+// What the first run and `doctor --interactive` try out.
+mod self_test;
 mod settings;
 // `install`, `doctor` and `logs` for the UI.
 mod setup;
@@ -100,6 +102,7 @@ fn api_router() -> OpenApiRouter<App> {
         .merge(outbox::routes())
         .merge(setup::routes())
         .merge(gnome_extension::routes())
+        .merge(self_test::routes())
         .merge(sign_in::routes())
         .merge(openapi::routes())
 }

@@ -1,7 +1,12 @@
 //! `agentnotify doctor`: checks the files, the service and the agents' settings, and adds the
-//! broker's own checks.
+//! broker's own checks. With a flag it also tries the desktop out, and prints a report to post.
 
 pub mod agents;
+mod finding;
+mod guide;
+mod report;
+mod steps;
+mod test_card;
 
 use std::time::Duration;
 
@@ -11,20 +16,49 @@ use agentnotify_model::api::{Check, Health, Verdict};
 use agentnotify_model::text::{one_line, pluralize};
 use agentnotify_platform::DataDir;
 use agentnotify_platform::sender_config::SenderConfig;
+use finding::Finding;
+use guide::Guide;
 
 use crate::connection::{Connection, ConnectionArgs};
 use crate::error::{CliError, Result};
-use crate::output::{self, BAD, DIM, GOOD, NOTABLE};
+use crate::operator;
+use crate::output::{self, DIM};
 use crate::remote_broker::{
     START_HINT, has_broker_ever_run, has_link_ever_served, no_broker_advice,
 };
+use crate::time_flags::parse_wait_within;
+
+/// The exit code that shells report for a command that Ctrl+C has ended.
+const INTERRUPTED: i32 = 130;
+
+const EXAMPLES: &str = "\
+Exits with 1 if a check failed, and with 130 if you stopped it.
+The report of --interactive and --unattended has no secrets, messages, paths or names of yours.
+
+Examples:
+  agentnotify doctor
+  agentnotify doctor --interactive
+  agentnotify doctor --unattended --ignore toasts";
 
 /// The arguments of `agentnotify doctor`.
 #[derive(clap::Args)]
-#[command(after_help = "Exits with 1 if a check failed.\n\nExample:\n  agentnotify doctor")]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
+    /// Try toasts, the tray, the hotkey, jumps, the keychain and sleep with you, and print a report
+    #[arg(long, group = "trial")]
+    interactive: bool,
+    /// Try a question, the popover and the keychain without you, and print the same report
+    #[arg(long, group = "trial")]
+    unattended: bool,
+    /// How long each step waits, such as 90s or 5m, up to 10m
+    #[arg(long, value_name = "DUR", default_value_t = 30, requires = "trial")]
+    #[arg(value_parser = |text: &str| parse_wait_within(text, 1..=600))]
+    timeout: u64,
+    /// Do not let the check or step of this name decide the exit code; repeatable
+    #[arg(long, value_name = "NAME")]
+    ignore: Vec<String>,
     /// Print JSON
-    #[arg(long)]
+    #[arg(long, conflicts_with = "trial")]
     json: bool,
     #[command(flatten)]
     connection_args: ConnectionArgs,
@@ -33,19 +67,68 @@ pub struct Args {
 /// Runs every check and prints the results. Fails if any check failed.
 pub fn run(args: Args) -> Result {
     let dir = DataDir::locate(None)?;
+    if args.interactive || args.unattended {
+        return try_desktop(args, &dir);
+    }
+    let checks = run_checks(&dir, args.connection_args)?;
+    let findings: Vec<_> = checks.iter().cloned().map(Finding::from).collect();
+    if args.json {
+        output::json(&checks)?;
+    } else {
+        print_findings(&findings)?;
+    }
+    fail_if_any_failed(&findings, &args.ignore)
+}
+
+/// Goes through the steps, runs every check, and prints the report of both.
+fn try_desktop(args: Args, dir: &DataDir) -> Result {
+    operator::refuse_agents()?;
+    // Why there is no broker is for the checks to say.
+    let client = operator::client(args.connection_args.clone()).ok();
+    let client = client.filter(|client| client.health().is_ok());
+    let guide = Guide::open(args.interactive, Duration::from_secs(args.timeout))?;
+    let chosen_steps = if args.interactive { steps::INTERACTIVE } else { steps::UNATTENDED };
+    let tried = steps::run(chosen_steps, client.as_ref(), &guide);
+    guide.heading(
+        "Paste this into a bug report. `agentnotify doctor` has the details and remedies.",
+    );
+    let is_interrupted = guide.is_interrupted();
+    drop(guide);
+
+    // The checks come last, since a step can make the broker notice a fault.
+    let checks = run_checks(dir, args.connection_args)?;
+    let checks: Vec<_> = checks.into_iter().map(Finding::from).collect();
+    output::line(report::render(&tried, &checks, dir))?;
+    if is_interrupted {
+        return Err(CliError::silent_exit(INTERRUPTED));
+    }
+    fail_if_any_failed(&[tried, checks].concat(), &args.ignore)
+}
+
+fn fail_if_any_failed(findings: &[Finding], ignored: &[String]) -> Result {
+    let counts = |finding: &&Finding| {
+        finding.verdict == Some(Verdict::Failed) && !ignored.contains(&finding.name)
+    };
+    match findings.iter().filter(counts).count() {
+        0 => Ok(()),
+        failed => Err(CliError::new(format!("{} failed.", pluralize(failed as u64, "check")))),
+    }
+}
+
+fn run_checks(dir: &DataDir, connection_args: ConnectionArgs) -> Result<Vec<Check>> {
     // The files are checked first, because choosing a destination removes a dead socket.
-    let files = diagnostics::check_files(&dir);
+    let files = diagnostics::check_files(dir);
     // `local` is this machine's broker. `destination` is the one that hooks would report to, which
     // may be on another machine.
-    let local = Connection::open_quietly(args.connection_args)?.client;
-    let destination = Client::for_sender(&dir, &SenderConfig::load(), local.token.clone());
+    let local = Connection::open_quietly(connection_args)?.client;
+    let destination = Client::for_sender(dir, &SenderConfig::load(), local.token.clone());
     let mut checks = Vec::new();
     if destination.is_remote() {
         checks.push(check_destination(&destination));
-    } else if has_link_ever_served(&dir)
+    } else if has_link_ever_served(dir)
         && matches!(local.health(), Err(ClientError::Unreachable { .. }))
     {
-        checks.push(link_down_check(&dir));
+        checks.push(link_down_check(dir));
     }
     // A machine whose agents report elsewhere needs no broker of its own, so one is checked only if
     // it replies.
@@ -53,30 +136,19 @@ pub fn run(args: Args) -> Result {
     if !reports_elsewhere || local.responds_within(Client::DEFAULT_TIMEOUT) {
         checks.extend(check_broker(&local));
     }
-    checks.extend(super::service::doctor_check(&dir));
+    checks.extend(super::service::doctor_check(dir));
     checks.extend(files);
     checks.extend(super::inbox::ssh_config::doctor_check());
     checks.extend(check_environment());
     checks.extend(agents::checks());
-    if args.json {
-        output::json(&checks)?;
-    } else {
-        print_checks(&checks)?;
-    }
-    match checks.iter().filter(|check| check.verdict == Verdict::Failed).count() {
-        0 => Ok(()),
-        failed => Err(CliError::new(format!("{} failed.", pluralize(failed as u64, "check")))),
-    }
+    Ok(checks)
 }
 
-fn print_checks(checks: &[Check]) -> Result {
-    let width = checks.iter().map(|check| check.name.len()).max().unwrap_or(0);
-    for Check { name, verdict, detail, remedy } in checks {
-        let (style, mark) = match verdict {
-            Verdict::Ok => (GOOD, "ok"),
-            Verdict::Warning => (NOTABLE, "warn"),
-            Verdict::Failed => (BAD, "FAIL"),
-        };
+fn print_findings(findings: &[Finding]) -> Result {
+    let width = findings.iter().map(|finding| finding.name.len()).max().unwrap_or(0);
+    for finding in findings {
+        let Finding { name, detail, remedy, .. } = finding;
+        let (style, mark) = finding.mark();
         output::line(format_args!(
             "{style}{mark:<4}{style:#}  {name:<width$}  {}",
             one_line(detail)

@@ -1,0 +1,129 @@
+/** Tests the steps of the first run. `tests/it/first_run.rs` takes them on a real desktop. */
+
+import AxeBuilder from "@axe-core/playwright";
+import { expect, type Page } from "@playwright/test";
+import { test, type App } from "./app";
+import { button, go } from "./pages";
+
+const ok = (name: string, detail: string) => ({ name, verdict: "ok", detail, remedy: null });
+const ALLOWED = { state: "allowed", detail: "the system shows AgentNotify's notifications" };
+
+/** Makes the daemon look like the tray app to the page. A test can change the returned replies. */
+async function pretendTrayApp(page: Page) {
+  const replies = {
+    permission: ALLOWED as object,
+    checks: ["toasts", "tray", "hotkey", "start at login"].map((name) => ok(name, "on")),
+  };
+  await page.route("**/v1/diagnostics", (route) => route.fulfill({ json: replies.checks }));
+  await page.route("**/v1/health", (route) => route.fulfill({ json: { hasDesktop: true } }));
+  await page.route("**/v1/toasts/permission", (route) =>
+    route.fulfill({ json: replies.permission }),
+  );
+  return replies;
+}
+
+/** Checks the page with axe, and takes its picture if `SCREENSHOTS` names a folder. */
+async function inspect(page: Page, name: string): Promise<void> {
+  await page.mouse.move(0, 0);
+  await expect(page.locator("[aria-disabled], [aria-busy=true]")).toHaveCount(0);
+  if (process.env.SCREENSHOTS)
+    await page.screenshot({ path: `${process.env.SCREENSHOTS}/welcome-${name}.png` });
+  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+}
+
+async function goOn(page: Page, title: string, label = "Continue"): Promise<void> {
+  await button(page, label).click();
+  await expect(page.getByRole("heading", { name: title })).toBeFocused();
+}
+
+async function answerFromToast(app: App): Promise<void> {
+  const [{ id, request_digest, nonce }] = await app.get("/v1/interactions?pending=true");
+  const answer = { response_id: id, request_digest, nonce, choice_id: "ship", source: "toast" };
+  await app.post(`/v1/interactions/${id}/respond`, answer);
+}
+
+for (const colorScheme of ["light", "dark"] as const) {
+  test(`the steps end with everything set up, ${colorScheme}`, async ({ app, page }) => {
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    await page.setViewportSize({ width: 980, height: 680 });
+    const replies = await pretendTrayApp(page);
+    app.write(".claude/settings.json", "{}");
+    app.write(".gemini/settings.json", "{}");
+    app.cli("install", "claude");
+    await app.signIn();
+    await expect(page.getByText("Not connected")).toBeVisible();
+    await inspect(page, `agents-${colorScheme}`);
+
+    replies.permission = { state: "denied", detail: "they are off", advice: "Turn them on." };
+    const requested = page.waitForRequest(
+      (request) => request.method() === "POST" && request.url().endsWith("/permission"),
+    );
+    await goOn(page, "Fit it into your desktop");
+    await requested;
+    await expect(page.getByRole("status")).toContainText("They are off. Turn them on.");
+    await expect(page.getByRole("switch", { name: "Start at login" })).toBeChecked();
+    await inspect(page, `desktop-${colorScheme}`);
+    replies.permission = ALLOWED;
+    await button(page, "Check again").click();
+    await expect(page.getByRole("status")).toContainText("Notifications are allowed");
+    expect(app.setting("launchAtStartup")).toBe(false);
+
+    await goOn(page, "Answer a test question");
+    expect(app.setting("launchAtStartup")).toBe(true);
+    await inspect(page, `test-${colorScheme}`);
+    await button(page, "Send a test").click();
+    await button(page, "I see no toast").click();
+    await expect(page.getByText("Do Not Disturb")).toBeVisible();
+    await inspect(page, `help-${colorScheme}`);
+    await answerFromToast(app);
+    await expect(page.getByRole("status")).toContainText("came back from the toast");
+    await inspect(page, `answered-${colorScheme}`);
+
+    await goOn(page, "You are set up");
+    for (const text of ["Claude Code is connected", "Toasts work", "It starts at login"])
+      await expect(page.getByText(text)).toBeVisible();
+    await inspect(page, `summary-${colorScheme}`);
+    await button(page, "Open the Inbox").click();
+    await expect(page.getByText("Nobody is waiting")).toBeVisible();
+  });
+}
+
+test("a refusal to start at login stays, and a skipped test leaves no card", async ({
+  app,
+  page,
+}) => {
+  const login = page.getByRole("switch", { name: "Start at login" });
+  await pretendTrayApp(page);
+  await app.signIn();
+  await goOn(page, "Fit it into your desktop");
+  await login.uncheck();
+  await goOn(page, "Answer a test question");
+  const held = page.waitForRequest(/hold=true/);
+  await button(page, "Send a test").click();
+  await held;
+  expect(app.titles("active")).toHaveLength(1);
+  await goOn(page, "Nearly there", "Skip");
+  await expect(page.getByText("It does not start at login")).toBeVisible();
+  await expect.poll(() => app.titles("active")).toEqual([]);
+
+  await go(page, "Diagnostics");
+  await button(page, "Run the setup").click();
+  await goOn(page, "Fit it into your desktop");
+  await expect(login).not.toBeChecked();
+});
+
+test("without a desktop, the steps say so and the test is answered on the page", async ({
+  app,
+  page,
+}) => {
+  await app.signIn();
+  await button(page, "Continue").click();
+  await expect(page.getByRole("status")).toContainText("No desktop");
+  await expect(page.getByText("agentnotify service install")).toBeVisible();
+  await goOn(page, "Answer a test question");
+  await button(page, "Send a test").click();
+  await expect(page.getByText("runs without a desktop")).toBeVisible();
+  await button(page, "Ship it").click();
+  await expect(page.getByRole("status")).toContainText("not from a toast");
+  expect(app.setting("launchAtStartup")).toBe(false);
+});

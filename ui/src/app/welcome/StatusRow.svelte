@@ -1,0 +1,59 @@
+<!-- A row that says how one part of the setup stands, and what the user can do about it. -->
+<script lang="ts" module>
+  const ICONS = { ok: "done", warning: "warning", failed: "failed", plain: "info" } as const;
+
+  /** How a part stands. */
+  export type Tone = keyof typeof ICONS;
+</script>
+
+<script lang="ts">
+  import type { Snippet } from "svelte";
+  import Icon from "../../controls/Icon.svelte";
+  import Prose from "../../controls/Prose.svelte";
+
+  interface Props {
+    tone: Tone;
+    title: string;
+    text: string;
+    /** Controls, which go at the row's end. */
+    children?: Snippet;
+  }
+
+  const { tone, title, text, children }: Props = $props();
+</script>
+
+<div class="row">
+  <span class={["mark", tone]}><Icon name={ICONS[tone]} /></span>
+  <div class="words">
+    <strong>{title}</strong>
+    <p class="note"><Prose {text} /></p>
+  </div>
+  {@render children?.()}
+</div>
+
+<style>
+  .row {
+    display: flex;
+    align-items: center;
+    gap: 10px;
+  }
+  .mark {
+    display: flex;
+    align-self: start;
+    margin-top: 1px;
+    color: var(--text-faint);
+  }
+  .words {
+    flex: 1;
+    min-width: 0;
+  }
+  .ok {
+    color: var(--tone-good);
+  }
+  .warning {
+    color: var(--tone-ask);
+  }
+  .failed {
+    color: var(--tone-danger);
+  }
+</style>
