@@ -101,7 +101,10 @@ async fn perform_action(
     popover: Popover,
 ) {
     let outcome = match action {
-        MenuAction::Open => return popover.send(PopoverRequest::Show),
+        MenuAction::Open => {
+            broker.surfaces().popover_log().count_tray_click();
+            return popover.send(PopoverRequest::Show);
+        }
         MenuAction::Review(id) => return popover.send(PopoverRequest::ShowCard(id)),
         MenuAction::MainWindow(page) => return popover.send(PopoverRequest::OpenMainWindow(page)),
         MenuAction::Jump(id) => return desktop.jump_in_background(id.to_string()),

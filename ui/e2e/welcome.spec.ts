@@ -54,6 +54,10 @@ for (const colorScheme of ["light", "dark"] as const) {
     await expect(page.getByText("Not connected")).toBeVisible();
     await inspect(page, `agents-${colorScheme}`);
 
+    await page.route("**/v1/gnome-extension", (route) => {
+      const state = route.request().method() === "GET" ? "notInstalled" : "needsLogin";
+      return route.fulfill({ json: { state } });
+    });
     replies.permission = { state: "denied", detail: "they are off", advice: "Turn them on." };
     const requested = page.waitForRequest(
       (request) => request.method() === "POST" && request.url().endsWith("/permission"),
@@ -66,6 +70,8 @@ for (const colorScheme of ["light", "dark"] as const) {
     replies.permission = ALLOWED;
     await button(page, "Check again").click();
     await expect(page.getByRole("status")).toContainText("Notifications are allowed");
+    await button(page, "Install").click();
+    await expect(page.getByText("Log out and in again")).toBeVisible();
     expect(app.setting("launchAtStartup")).toBe(false);
 
     await goOn(page, "Answer a test question");

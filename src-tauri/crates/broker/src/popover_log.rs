@@ -27,7 +27,7 @@ impl PopoverLog {
         activity.is_showing = is_showing;
     }
 
-    /// Counts a request for the popover from the tray icon.
+    /// Counts a request for the popover from the tray icon or its menu.
     pub fn count_tray_click(&self) {
         self.lock().tray_clicks += 1;
     }

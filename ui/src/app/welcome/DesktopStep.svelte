@@ -3,6 +3,8 @@
   import { Attempt } from "../../api/attempt.svelte";
   import FormRow from "../../controls/FormRow.svelte";
   import { getLive, liveResource } from "../live.svelte";
+  import { SettingsForm, setForm } from "../settings/form.svelte";
+  import GnomeExtensionField from "../settings/GnomeExtensionField.svelte";
   import { findCheck } from "./checks";
   import PermissionRow from "./PermissionRow.svelte";
   import StatusRow from "./StatusRow.svelte";
@@ -20,6 +22,7 @@
   const attempt = new Attempt();
   const checks = liveResource("diagnostics", (api) => api.diagnostics());
   const settings = liveResource("settings", (api) => api.settings());
+  setForm(new SettingsForm(api, settings));
 
   // Only the tray app has a login entry, and so this check.
   const hasLoginEntry = $derived(findCheck(checks.value, "start at login") !== undefined);
@@ -72,5 +75,6 @@
         />
       {/if}
     {/if}
+    <GnomeExtensionField />
   </div>
 </Step>

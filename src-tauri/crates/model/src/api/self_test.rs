@@ -11,7 +11,7 @@ pub struct PopoverActivity {
     pub is_showing: bool,
     /// How often it has come on the screen.
     pub openings: u64,
-    /// How often the tray icon has asked for it.
+    /// How often the tray icon or its menu has asked for it.
     pub tray_clicks: u64,
     /// How often the hotkey has asked for it.
     pub hotkey_presses: u64,

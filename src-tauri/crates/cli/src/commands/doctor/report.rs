@@ -15,6 +15,7 @@ use super::finding::Finding;
 /// The checks whose details are AgentNotify's and the system's own words. The others can name
 /// accounts, machines, channels and projects, or quote a file.
 const CHECKS_WITH_DETAILS: &[&str] = &[
+    "WebView2",
     "broker",
     "command line",
     "database",

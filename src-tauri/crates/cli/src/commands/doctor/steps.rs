@@ -160,7 +160,7 @@ fn click_tray(tour: &mut Tour<'_>, name: &str) -> StepResult {
     if let Some(reason) = tour.obstacle("tray")? {
         return Ok(Finding::skipped(name, reason));
     }
-    let text = "Click AgentNotify's tray icon. On GNOME, double-click it.";
+    let text = "Click AgentNotify's tray icon. If a menu opens, choose Open popover.";
     tour.watch_popover(name, text, |activity| activity.tray_clicks)
 }
 
