@@ -255,7 +255,7 @@ fn an_agent_that_copies_a_cards_id_gets_no_reply_to_that_card() {
 fn a_reply_to_an_agent_in_print_mode_and_one_without_quotes_are_refused_at_once() {
     let mut home = Home::default();
     // This idle process has Claude Code's flag on its command line.
-    let agent = home.start(home.command("tail").args(["-f", "--", "/dev/null", "-p"]));
+    let agent = home.start(home.command("sh").args(["-c", "while sleep 1; do :; done", "-p"]));
     home.set_env("CLAUDE_PID", agent.id().to_string());
     let _daemon = home.start_daemon();
     home.run_hook("claude", &claude_payload("UserPromptSubmit"));
