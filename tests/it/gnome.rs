@@ -88,8 +88,8 @@ fn the_popover_opens_at_the_icon_and_denies(gnome: &Gnome, agent: &CodingAgent<'
     gnome.click_text("Open popover");
     let popover = wait_for_popover(gnome);
     assert_eq!((popover.x + popover.width, popover.y), (WIDTH - 8, PANEL_HEIGHT + 8));
+    gnome.screenshot("popover");
     press_until(gnome, "2", "the answer", || {
-        gnome.screenshot("popover");
         gnome.api().get("/v1/interactions?pending=true") == json!([])
     });
     gnome.press("Escape");
@@ -155,7 +155,6 @@ fn the_main_window_comes_forward(gnome: &Gnome) {
         gnome.click_tray_icon(MouseButton::Left);
         gnome.click_text("Settings");
         gnome.wait_for_focus("AgentNotify");
-        gnome.screenshot("settings");
         gnome.press("Alt_L+Tab");
         gnome.wait_for_focus("agents");
     }
@@ -177,7 +176,6 @@ fn without_extensions_the_window_opens_and_toasts_yield_to_a_pause_and_do_not_di
 
     let id = gnome.send("blocked", "Stuck");
     gnome.wait_for_banner("Stuck");
-    gnome.screenshot("no-tray");
     gnome.cli(&["pause"]).text();
     wait_until("the pause", || gnome.listed_titles().is_empty());
     gnome.cli(&["resume"]).text();
@@ -207,10 +205,13 @@ fn has_focus(gnome: &Gnome, title: &str) -> bool {
 
 #[track_caller]
 fn wait_for_popover(gnome: &Gnome) -> Rect {
-    wait_for("the popover to take the keyboard", || {
+    let popover = wait_for("the popover to take the keyboard", || {
         let (title, frame) = gnome.focused_window()?;
         if title == "AgentNotify" && frame.width == POPOVER_WIDTH { Some(frame) } else { None }
-    })
+    });
+    // The logo, in its top left corner.
+    gnome.wait_for_colour(popover.x + 22, popover.y + 25);
+    popover
 }
 
 /// Presses a key until it has its effect. A page ignores keys while it loads, and a card at first.

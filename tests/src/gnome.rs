@@ -156,6 +156,12 @@ impl Gnome {
         })
     }
 
+    /// Waits until something far from white is drawn at this point.
+    #[track_caller]
+    pub fn wait_for_colour(&self, x: i32, y: i32) {
+        wait_until("a drawing", || self.eval(&format!("driver.isColoured({x}, {y})")) == true);
+    }
+
     /// Returns the title, the body and the buttons of the toast on the screen, one a line.
     pub fn banner(&self) -> Option<String> {
         self.eval("driver.banner()").as_str().map(str::to_owned)

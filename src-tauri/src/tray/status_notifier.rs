@@ -152,6 +152,12 @@ impl StatusNotifierItem {
         (String::new(), self.icon_pixmap(), APP_NAME.to_owned(), self.tooltip.clone())
     }
 
+    /// Returns what a screen reader says of the icon. GNOME asks for it at each redraw.
+    #[zbus(property)]
+    fn icon_accessible_desc(&self) -> &str {
+        APP_NAME
+    }
+
     // The rest are unused, but panels ask for each of them by name.
 
     #[zbus(property)]

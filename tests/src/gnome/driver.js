@@ -8,6 +8,9 @@ globalThis.driver = (() => {
   const mouse = seat.create_virtual_device(Clutter.InputDeviceType.POINTER_DEVICE);
   const keyboard = seat.create_virtual_device(Clutter.InputDeviceType.KEYBOARD_DEVICE);
   const now = () => GLib.get_monotonic_time();
+  // The blue part of each pixel that was read. Reading one takes until the next frame.
+  const blues = new Map();
+  const PENDING = Infinity;
 
   const visibleIn = (actor) =>
     actor?.mapped ? [actor, ...actor.get_children().flatMap(visibleIn)] : [];
@@ -54,6 +57,16 @@ globalThis.driver = (() => {
     findText: (text) =>
       middleOf([banner(), trayIcon()?.menu.actor].flatMap(textsIn).find((it) => it.text === text)),
     findTrayIcon: () => middleOf(visibleIn(trayIcon()).find((part) => part instanceof St.Icon)),
+    /** Returns whether this pixel was far from white when it was last asked about. */
+    isColoured(x, y) {
+      const place = `${x} ${y}`;
+      if (blues.get(place) < 200) return blues.delete(place);
+      if (blues.get(place) !== PENDING) {
+        blues.set(place, PENDING);
+        new Shell.Screenshot().pick_color(x, y).then(([color]) => blues.set(place, color.blue));
+      }
+      return false;
+    },
     isSavingScreenshot: false,
     async screenshot(path) {
       this.isSavingScreenshot = true;
