@@ -39,6 +39,9 @@ jobs:
       - uses: actions/checkout@v5
       - uses: ./.github/actions/setup
       - run: scripts/package --out packages
+        env:
+          MACOS_CERTIFICATE: ${{ runner.os == 'macOS' && secrets.MACOS_CERTIFICATE || '' }}
+          MACOS_CERTIFICATE_PASSWORD: ${{ runner.os == 'macOS' && secrets.MACOS_CERTIFICATE_PASSWORD || '' }}
 
       - name: Install and use the packages
         if: runner.os == 'Linux'
@@ -48,6 +51,10 @@ jobs:
         run: |
           hdiutil attach -nobrowse -mountpoint "$RUNNER_TEMP/dmg" packages/*.dmg
           codesign --verify --deep --strict "$RUNNER_TEMP/dmg/AgentNotify.app"
+          # Without the certificate, a release would reset its users' permissions.
+          if [ "$GITHUB_REF_TYPE" = tag ]; then
+            codesign --display --requirements - "$RUNNER_TEMP/dmg/AgentNotify.app" | grep certificate
+          fi
           "$RUNNER_TEMP/dmg/AgentNotify.app/Contents/MacOS/agentnotify" --version
           ditto "$RUNNER_TEMP/dmg/AgentNotify.app" /Applications/AgentNotify.app
           open /Applications/AgentNotify.app

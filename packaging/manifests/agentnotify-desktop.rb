@@ -14,9 +14,9 @@ cask "agentnotify-desktop" do
   desc "Tells you which coding agent is waiting for you"
   homepage "@HOMEPAGE@"
 
+  # The programs in the app are not linked. They are quarantined with it after each upgrade, and
+  # agents' hooks would fail until it is allowed. The app installs copies as it starts.
   app "AgentNotify.app"
-  binary "#{appdir}/AgentNotify.app/Contents/MacOS/agentnotify"
-  binary "#{appdir}/AgentNotify.app/Contents/MacOS/agentnotifyd"
   manpage "#{appdir}/AgentNotify.app/Contents/Resources/man/agentnotify.1"
   manpage "#{appdir}/AgentNotify.app/Contents/Resources/man/agentnotifyd.1"
 
@@ -35,5 +35,6 @@ cask "agentnotify-desktop" do
   caveats <<~TEXT
     The app is not notarised. After its first start, allow it in
     System Settings > Privacy & Security > Open Anyway.
+    It then installs the agentnotify command in ~/.local/bin. Add that to your PATH.
   TEXT
 end

@@ -14,6 +14,9 @@ mod hotkey;
 mod instance;
 #[cfg(target_os = "linux")]
 mod linux;
+mod login_path;
+#[cfg(target_os = "macos")]
+mod macos;
 mod main_window;
 // The small window with the list, beside the tray icon.
 mod popover;
@@ -76,6 +79,7 @@ fn run(options: &BrokerOptions) -> Result<ExitCode, Box<dyn Error>> {
     {
         tracing::warn!("could not write the app's desktop entry: {error}");
     }
+    agentnotify_platform::search_path::ask_login_shell();
 
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
@@ -95,8 +99,12 @@ fn run(options: &BrokerOptions) -> Result<ExitCode, Box<dyn Error>> {
     }
     let broker_host = Arc::new(started?);
 
+    let builder = tauri::Builder::default();
+    // By default the app would take the keyboard as it starts, though it opens no window.
+    #[cfg(target_os = "macos")]
+    let builder = builder.activate_ignoring_other_apps(false);
     #[cfg_attr(not(target_os = "macos"), expect(unused_mut))]
-    let mut app = tauri::Builder::default()
+    let mut app = builder
         .manage(popover.clone())
         .manage(drafts::Drafts::default())
         .invoke_handler(tauri::generate_handler![
@@ -164,19 +172,24 @@ fn start_surfaces(
     ));
     tauri::async_runtime::spawn(autostart::follow_settings(broker.clone()));
     let broker = broker.clone();
-    std::thread::spawn(move || bundle::unpack(&broker));
+    std::thread::spawn(move || {
+        bundle::unpack(&broker);
+        login_path::report_failure(&broker);
+    });
 }
 
 /// Logs a failure to start and shows it in a toast. When started from a launcher or at login, the
 /// app has no terminal to print to.
 async fn show_startup_failure(dir: &DataDir, error: &dyn Error) {
+    const TITLE: &str = "AgentNotify could not start";
     tracing::error!("could not start: {error}");
+    // Without the event loop, macOS would show a toast only if Script Editor may send them.
+    #[cfg(target_os = "macos")]
+    if macos::show_alert(TITLE, &error.to_string()).is_ok() {
+        return;
+    }
     let (toaster, _events) = Toaster::start(dir, EventLoop::Absent);
-    let toast = Toast {
-        title: "AgentNotify could not start".to_owned(),
-        body: error.to_string(),
-        ..Toast::default()
-    };
+    let toast = Toast { title: TITLE.to_owned(), body: error.to_string(), ..Toast::default() };
     toaster.send(Command::Show("failure".to_owned(), toast));
     toaster.stop_without_withdrawing().await;
 }

@@ -17,6 +17,8 @@ use agentnotifyd::BrokerHost;
 pub use placement::Point;
 use tauri::{AppHandle, Manager, State};
 use window::Window;
+#[cfg(not(target_os = "linux"))]
+pub use window::icon_center;
 
 use crate::main_window::{self, Page};
 
@@ -44,6 +46,8 @@ pub enum PopoverRequest {
     OpenMainWindow(Page),
     /// Reports that the popover's page has loaded, so the window can be shown.
     PageLoaded,
+    /// Reports that the popover has the keyboard.
+    GainedFocus,
     /// Reports that another window took the keyboard.
     LostFocus,
     /// Reports whether the desktop has a tray to show our icon. It is sent at the start, and then
@@ -153,8 +157,9 @@ impl Controller {
             }
             self.log().set_showing(self.is_showing());
             // `surfaces` tracks the places that show notifications. Toasts are hidden while the
-            // popover is open.
-            self.broker_host.broker().surfaces().set_popover_open(self.is_showing());
+            // popover is open, but not for one that the system has failed to bring into sight.
+            let has_focus = self.window.as_ref().is_some_and(|window| window.has_focus);
+            self.broker_host.broker().surfaces().set_popover_open(self.is_showing() && has_focus);
         }
     }
 
@@ -224,11 +229,14 @@ impl Controller {
                     self.show()?;
                 }
             }
-            PopoverRequest::LostFocus if self.is_showing() => {
-                self.lost_focus_at = Some(Instant::now());
-                self.hide()?;
+            PopoverRequest::GainedFocus => self.set_has_focus(true),
+            PopoverRequest::LostFocus => {
+                self.set_has_focus(false);
+                if self.is_showing() {
+                    self.lost_focus_at = Some(Instant::now());
+                    self.hide()?;
+                }
             }
-            PopoverRequest::LostFocus => {}
             PopoverRequest::SetHasTray(has_tray) => {
                 // Only a tray that was never there opens the main window, which would otherwise
                 // take the keyboard whenever the panel crashed. The previous value is enough to
@@ -241,6 +249,12 @@ impl Controller {
             PopoverRequest::SetAnyoneWaiting(is_waiting) => self.is_anyone_waiting = is_waiting,
         }
         Ok(())
+    }
+
+    fn set_has_focus(&mut self, has_focus: bool) {
+        if let Some(window) = &mut self.window {
+            window.has_focus = has_focus;
+        }
     }
 
     fn show(&mut self) -> tauri::Result<()> {

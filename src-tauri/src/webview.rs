@@ -44,6 +44,9 @@ pub fn present(window: &WebviewWindow) -> tauri::Result<()> {
     return crate::linux::present(window);
     #[cfg(not(target_os = "linux"))]
     {
+        // Closing the popover hides the whole app, whose windows then cannot take the keyboard.
+        #[cfg(target_os = "macos")]
+        window.app_handle().show()?;
         window.show()?;
         window.set_focus()
     }

@@ -59,6 +59,8 @@ mod lacking_desktop;
 mod links;
 mod lists;
 #[cfg(target_os = "linux")]
+mod login_path;
+#[cfg(target_os = "linux")]
 mod looking;
 mod manual;
 #[cfg(unix)]

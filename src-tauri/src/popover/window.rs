@@ -3,19 +3,21 @@
 use agentnotify_model::NotificationId;
 use agentnotifyd::WindowAccess;
 use tauri::webview::PageLoadEvent;
-use tauri::{AppHandle, Manager, Monitor, PhysicalPosition, WebviewWindow, WindowEvent};
+use tauri::{
+    AppHandle, LogicalPosition, Manager, Monitor, PhysicalPosition, Rect, WebviewWindow,
+    WindowEvent,
+};
 
-use super::placement::{self, Area, Point};
+use super::placement::{self, Area, HEIGHT, Point, Screen, Unit, WIDTH};
 use super::{Popover, PopoverRequest};
-
-const WIDTH: f64 = 400.0;
-const HEIGHT: f64 = 560.0;
 
 /// The popover's window and webview. Dropping it destroys both.
 pub struct Window {
     native: WebviewWindow,
     /// Whether the page has loaded. Until then, the window is not shown.
     pub is_loaded: bool,
+    /// Whether the system says that the window has the keyboard, and so is in sight.
+    pub has_focus: bool,
 }
 
 impl Window {
@@ -42,7 +44,10 @@ impl Window {
                 }
             })
             .build()?;
+        #[cfg(target_os = "macos")]
+        crate::macos::allow_over_full_screen(&native)?;
         native.on_window_event(move |event| match event {
+            WindowEvent::Focused(true) => popover_for_events.send(PopoverRequest::GainedFocus),
             WindowEvent::Focused(false) => popover_for_events.send(PopoverRequest::LostFocus),
             WindowEvent::CloseRequested { api, .. } => {
                 api.prevent_close();
@@ -50,14 +55,14 @@ impl Window {
             }
             _ => {}
         });
-        Ok(Self { native, is_loaded: false })
+        Ok(Self { native, is_loaded: false, has_focus: false })
     }
 
     /// Shows and focuses the window beside `click` or the tray icon, with the notification `card`
     /// selected if given.
     pub fn show(&self, click: Option<Point>, card: Option<NotificationId>) -> tauri::Result<()> {
         if let Some(corner) = self.position(click)? {
-            self.native.set_position(PhysicalPosition::new(corner.x, corner.y))?;
+            self.move_to(corner)?;
         }
         // WebKit can report that the page has loaded before its module script has run. A page
         // that misses the event for that reason finds the card in `shownFor`.
@@ -87,36 +92,48 @@ impl Window {
         Ok(())
     }
 
+    fn move_to(&self, Point { x, y }: Point) -> tauri::Result<()> {
+        if Unit::CURRENT == Unit::Point {
+            return self.native.set_position(LogicalPosition::new(x, y));
+        }
+        self.native.set_position(PhysicalPosition::new(x, y))?;
+        // Windows resizes and shifts a window that has come from a monitor of another scale.
+        if cfg!(windows) {
+            self.native.set_position(PhysicalPosition::new(x, y))?;
+        }
+        Ok(())
+    }
+
     /// Returns the window's top left corner, or `None` if there is no monitor.
     fn position(&self, click: Option<Point>) -> tauri::Result<Option<Point>> {
-        let anchor = click.or_else(|| self.tray_icon_center());
-        let holds_anchor = |monitor: &Monitor| {
-            let corner = monitor.position();
-            let size = monitor.size();
-            anchor.is_some_and(|anchor| {
-                Area::new(corner.x, corner.y, size.width, size.height).contains(anchor)
-            })
-        };
-        let mut monitors = self.native.available_monitors()?;
-        let found = monitors.iter().position(holds_anchor).map(|index| monitors.remove(index));
-        let Some(monitor) = found.or(self.native.primary_monitor()?).or(monitors.pop()) else {
-            return Ok(None);
-        };
-
-        let scale = monitor.scale_factor();
-        let work = monitor.work_area();
-        let work_area =
-            Area::new(work.position.x, work.position.y, work.size.width, work.size.height);
-        Ok(Some(placement::beside_icon(anchor, work_area, WIDTH * scale, HEIGHT * scale, scale)))
+        let primary = self.native.primary_monitor()?;
+        let monitors = primary.into_iter().chain(self.native.available_monitors()?);
+        let screens: Vec<_> = monitors.map(|monitor| to_screen(&monitor)).collect();
+        let icon = click.or_else(|| self.tray_icon_center());
+        Ok(placement::corner(icon, &screens, Unit::CURRENT))
     }
 
     /// Returns the centre of the tray icon, or `None` on Linux, which does not report it.
     fn tray_icon_center(&self) -> Option<Point> {
         let icon = self.native.app_handle().tray_by_id(crate::TRAY_ID)?.rect().ok()??;
-        // A scale of 1 leaves the values as they are, which is already in physical pixels.
-        let corner = icon.position.to_physical::<f64>(1.0);
-        let size = icon.size.to_physical::<f64>(1.0);
-        Some(Point { x: corner.x + size.width / 2.0, y: corner.y + size.height / 2.0 })
+        Some(icon_center(icon))
+    }
+}
+
+/// Returns the centre of the rectangle that Tauri reports for a tray icon.
+pub fn icon_center(icon: Rect) -> Point {
+    // A scale of 1 leaves the values as they are, which is already in physical pixels.
+    let corner = icon.position.to_physical::<i32>(1.0);
+    let size = icon.size.to_physical::<u32>(1.0);
+    placement::icon_center(Area::new(corner.x, corner.y, size.width, size.height), Unit::CURRENT)
+}
+
+fn to_screen(monitor: &Monitor) -> Screen {
+    let (corner, size, work) = (monitor.position(), monitor.size(), monitor.work_area());
+    Screen {
+        bounds: Area::new(corner.x, corner.y, size.width, size.height),
+        work_area: Area::new(work.position.x, work.position.y, work.size.width, work.size.height),
+        scale: monitor.scale_factor(),
     }
 }
 

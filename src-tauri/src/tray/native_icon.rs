@@ -7,7 +7,7 @@ use super::icon::IconState;
 use super::menu::MenuEntry;
 use super::{ActionHandler, native_menu};
 use crate::TRAY_ID;
-use crate::popover::{Point, Popover, PopoverRequest};
+use crate::popover::{Popover, PopoverRequest, icon_center};
 
 /// The icon and its menu. Its methods wait for the main thread.
 #[derive(Clone)]
@@ -23,12 +23,11 @@ impl Icon {
                 if let TrayIconEvent::Click {
                     button: MouseButton::Left,
                     button_state: MouseButtonState::Up,
-                    position,
+                    rect,
                     ..
                 } = event
                 {
-                    popover
-                        .send(PopoverRequest::Toggle(Some(Point { x: position.x, y: position.y })));
+                    popover.send(PopoverRequest::Toggle(Some(icon_center(rect))));
                 }
             })
             .build(app)

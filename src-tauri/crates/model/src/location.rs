@@ -153,9 +153,12 @@ impl Jump {
 pub enum Focus {
     /// The terminal is in front and has the keyboard.
     Looking,
-    /// The pane is in front in its terminal, but it is unknown whether that terminal has the
-    /// keyboard.
+    /// The terminal's program has the keyboard, but it is unknown which of its windows, tabs or
+    /// panes is in front.
     Possibly,
+    /// A multiplexer shows the pane, but no window of it was found, so it is unknown whether it has
+    /// the keyboard.
+    Attached,
     /// Another window, tab or pane has the keyboard.
     Elsewhere,
     /// The terminal has the keyboard, but the user has left the desk.

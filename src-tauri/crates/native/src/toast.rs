@@ -6,6 +6,8 @@
 mod driver;
 #[cfg(target_os = "linux")]
 mod gnome;
+#[cfg(any(target_os = "macos", test))]
+mod macos_actions;
 pub mod permission;
 // The file that lets the next run withdraw the toasts that a crash left behind.
 mod shown_ids;

@@ -42,6 +42,8 @@ pub mod programs;
 pub mod random;
 // Stores what an edit of `config.json` must not undo: agreed retention, and revoked tokens.
 pub mod safeguards;
+// The folders in which other programs are looked for.
+pub mod search_path;
 // Reads `config.toml`, the settings of hooks and other programs that send notifications.
 pub mod sender_config;
 // Provides private Unix sockets for any purpose. `ipc` builds on it.

@@ -9,12 +9,13 @@ use std::time::{Duration, Instant};
 use agentnotify_model::text::{base_name, one_line, shorten};
 
 use crate::appimage::AppImage;
+use crate::search_path;
 
 const MAX_OUTPUT_BYTES: u64 = 8 << 20;
 /// How long a call with `can_outlive_deadline` may run past its deadline. It is long enough for the
 /// user to answer macOS's question about controlling another app.
 const LINGER_TIMEOUT: Duration = Duration::from_secs(60);
-/// The folders that are searched after `PATH`, since a tray app lacks the login shell's `PATH`.
+/// The folders that are searched after `PATH`, in case the login shell did not tell its own.
 const FALLBACK_PATH_FOLDERS: &[&str] = &["/opt/homebrew/bin", "/usr/local/bin", "/usr/bin"];
 
 /// Why a tool or a desktop could not do something, as a clause to show to the user.
@@ -134,8 +135,7 @@ pub fn command(program: &str) -> io::Result<Command> {
     if Path::new(program).is_absolute() {
         return Ok(command_at(Path::new(program)));
     }
-    let inherited = crate::non_blank_env("PATH").unwrap_or_default();
-    let path = find(program, &inherited)
+    let path = find(program, &search_path::current())
         .or_else(|| FALLBACK_PATH_FOLDERS.iter().find_map(|folder| find(program, folder)));
     match path {
         Some(path) => Ok(command_at(&path)),
@@ -143,11 +143,15 @@ pub fn command(program: &str) -> io::Result<Command> {
     }
 }
 
-/// Prepares a command that opens no console, and loads none of an AppImage's libraries.
+/// Prepares a command that has the login shell's `PATH` if that is known, opens no console, and
+/// loads none of an AppImage's libraries.
 pub fn command_at(program: &Path) -> Command {
     let mut command = Command::new(program);
     if let Some(image) = AppImage::current() {
         command.env_clear().envs(image.child_environment());
+    }
+    if let Some(path) = search_path::with_login_folders() {
+        command.env("PATH", path);
     }
     #[cfg(windows)]
     std::os::windows::process::CommandExt::creation_flags(
@@ -170,7 +174,7 @@ fn spawn(call: &ToolCall) -> io::Result<(Child, [File; 2])> {
 }
 
 /// Waits for a child to exit, polling ever less often. Returns `None` at the deadline.
-fn wait_until(child: &mut Child, deadline: Instant) -> io::Result<Option<ExitStatus>> {
+pub(crate) fn wait_until(child: &mut Child, deadline: Instant) -> io::Result<Option<ExitStatus>> {
     let start = Instant::now();
     loop {
         match child.try_wait()? {

@@ -19,6 +19,15 @@ pub struct Window {
     pub has_focus: bool,
 }
 
+/// What a terminal program tells about the tab or split that has its keyboard.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum FrontTab {
+    /// The tab's device, such as `/dev/ttys003`.
+    Tty(String),
+    /// The folder that the tab's shell last reported. Ghostty 1.3 tells no device.
+    Folder(String),
+}
+
 /// A desktop's means of listing windows and bringing one to the front.
 pub trait WindowManager: Send + Sync {
     /// Returns the name that `doctor` shows, such as `sway`.
@@ -27,6 +36,11 @@ pub trait WindowManager: Send + Sync {
     /// Lists windows on all workspaces: at least those of the `owners`, and those whose owner is
     /// unknown.
     fn windows(&self, owners: &[u32], tools: &dyn ToolRunner) -> Result<Vec<Window>, ToolError>;
+
+    /// Asks a window's program which tab is in front, where that is quick and shows no dialog.
+    fn front_tab(&self, _window: &Window, _tools: &dyn ToolRunner) -> Option<FrontTab> {
+        None
+    }
 
     /// Shows a window and gives it the keyboard. Fails if the window manager is seen to refuse.
     fn raise(&self, window: &Window, tools: &dyn ToolRunner) -> Result<(), ToolError>;

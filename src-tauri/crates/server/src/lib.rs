@@ -41,6 +41,7 @@ mod routes;
 mod sessions;
 pub mod signals;
 mod state;
+mod toast_check;
 mod ui;
 mod workers;
 

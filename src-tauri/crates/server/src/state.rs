@@ -73,7 +73,9 @@ impl AppState {
         let desktop = self.desktop.checks().await.into();
         let mut quiet = Vec::from_iter(self.broker.settings().pause_check());
         quiet.extend(self.broker.mute_checks().await);
-        [self.broker.checks().all(), quiet, links, desktop, channels, quota, streams].concat()
+        let mut reported = self.broker.checks().all();
+        crate::toast_check::add_permission(&mut reported, self.popover_opener.is_some()).await;
+        [reported, quiet, links, desktop, channels, quota, streams].concat()
     }
 }
 

@@ -12,9 +12,12 @@ use agentnotify_platform::random;
 use agentnotify_platform::tool::{ToolError, ToolRunner};
 use agentnotify_platform::windowing::{NoWindowManager, Window, WindowManager};
 
+use crate::folder_marker::FolderMarker;
 use crate::osc;
+use crate::processes::SystemProcesses;
 use crate::programs::{Container, Pane, PaneFocus, Purpose};
-use crate::route::{Route, RouteFinder, Tabs, TerminalWindows};
+use crate::route::{Route, RouteFinder, TerminalWindows};
+use crate::tabs::Tabs;
 
 /// How many times a window's title is read after the marker title was set.
 const MAX_TITLE_POLLS: u32 = 15;
@@ -48,7 +51,8 @@ pub fn jump(
     manager: &dyn WindowManager,
     tools: &dyn ToolRunner,
 ) -> Jump {
-    let finder = RouteFinder { manager, tools, purpose: Purpose::Jump };
+    let processes = &SystemProcesses::default();
+    let finder = RouteFinder { manager, tools, processes, purpose: Purpose::Jump };
     let route = match finder.routes(location).map(|routes| routes.into_iter().next()) {
         Ok(Some(route)) => route,
         Ok(None) => return Jump::failed("its terminal was not found"),
@@ -78,7 +82,12 @@ pub fn check_focus(
     manager: &dyn WindowManager,
     tools: &dyn ToolRunner,
 ) -> Focus {
-    match (RouteFinder { manager, tools, purpose: Purpose::FocusCheck }).routes(location) {
+    let processes = &SystemProcesses::default();
+    judge_focus(&RouteFinder { manager, tools, processes, purpose: Purpose::FocusCheck }, location)
+}
+
+fn judge_focus(finder: &RouteFinder<'_>, location: &TerminalLocation) -> Focus {
+    match finder.routes(location) {
         Ok(routes) => strongest_focus(routes.iter().map(route_focus)),
         Err(error) => Focus::Unknown(error.to_string()),
     }
@@ -94,7 +103,8 @@ pub fn far_panes(
 ) -> Result<Vec<FarPane>, ToolError> {
     let manager = &NoWindowManager("its windows are on another machine");
     let purpose = if should_select { Purpose::Jump } else { Purpose::FocusCheck };
-    let routes = RouteFinder { manager, tools, purpose }.routes(location)?;
+    let processes = &SystemProcesses::default();
+    let routes = RouteFinder { manager, tools, processes, purpose }.routes(location)?;
     let max_panes = if should_select { 1 } else { FarPane::MAX_PER_LOCATION };
     routes.iter().take(max_panes).map(|route| far_pane(route, purpose, tools)).collect()
 }
@@ -130,8 +140,9 @@ pub(crate) fn strongest_focus(results: impl Iterator<Item = Focus>) -> Focus {
     let rank = |focus: &Focus| match focus {
         Focus::Looking => 0,
         Focus::Possibly => 1,
-        Focus::Unknown(_) => 2,
-        Focus::Elsewhere | Focus::Away => 3,
+        Focus::Attached => 2,
+        Focus::Unknown(_) => 3,
+        Focus::Elsewhere | Focus::Away => 4,
     };
     results.min_by_key(rank).unwrap_or(Focus::Elsewhere)
 }
@@ -140,7 +151,8 @@ pub(crate) fn strongest_focus(results: impl Iterator<Item = Focus>) -> Focus {
 fn route_focus(route: &Route) -> Focus {
     let has_pane_with = |focus| route.panes.iter().any(|pane| pane.focus == focus);
     if let Ok(terminal) = &route.terminal_windows
-        && !terminal.candidates.iter().any(|window| window.has_focus)
+        && (terminal.tabs == Tabs::OtherInFront
+            || !terminal.candidates.iter().any(|window| window.has_focus))
     {
         return Focus::Elsewhere;
     }
@@ -151,7 +163,8 @@ fn route_focus(route: &Route) -> Focus {
     match &route.terminal_windows {
         Ok(terminal) => {
             let is_window_known = terminal.candidates.len() == 1;
-            let is_tab_known = terminal.tabs == Tabs::Absent || can_select_tab(route);
+            let is_tab_known =
+                matches!(terminal.tabs, Tabs::Absent | Tabs::OwnInFront) || can_select_tab(route);
             if is_window_known && is_tab_known && !has_pane_with(PaneFocus::Unknown) {
                 Focus::Looking
             } else {
@@ -159,7 +172,7 @@ fn route_focus(route: &Route) -> Focus {
             }
         }
         // No window was found, so only a multiplexer's own view of its panes is known.
-        Err(_) if has_pane_with(PaneFocus::InFront) => Focus::Possibly,
+        Err(_) if has_pane_with(PaneFocus::InFront) => Focus::Attached,
         Err(error) => Focus::Unknown(error.to_string()),
     }
 }
@@ -185,8 +198,11 @@ fn is_in_editor(route: &Route) -> bool {
 /// own command may use up the time.
 fn select_panes(route: &Route, tools: &dyn ToolRunner) -> SelectErrors {
     let select = |panes: &[Pane]| -> Result<(), ToolError> {
-        for call in panes.iter().flat_map(|pane| &pane.select_calls) {
-            tools.run(call)?;
+        for pane in panes {
+            let _shown = pane.marker.as_ref().map(FolderMarker::show);
+            for call in &pane.select_calls {
+                tools.run(call)?;
+            }
         }
         Ok(())
     };
@@ -214,7 +230,10 @@ fn pick_window(
     let may_be_behind = terminal.tabs == Tabs::Present && !can_select_tab(route);
     let is_in_doubt = (terminal.siblings.len() > 1 || may_be_behind) && !is_in_editor(route);
     let marked = match route.outer_location.tty.as_deref() {
-        Some(tty) if is_in_doubt => find_window_by_title(terminal, tty, manager, tools),
+        // On macOS a whole application counts as one window, whose title is its name.
+        Some(tty) if is_in_doubt && !cfg!(target_os = "macos") => {
+            find_window_by_title(terminal, tty, manager, tools)
+        }
         _ => None,
     };
     match (marked, &terminal.candidates[..]) {
@@ -337,5 +356,7 @@ fn tab_limitation(
     None
 }
 
+#[cfg(test)]
+mod focus_tests;
 #[cfg(test)]
 mod tests;

@@ -9,17 +9,20 @@
 
 // Reads the text that a tmux pane shows.
 mod capture;
+mod folder_marker;
 pub mod gnome_extension;
 mod identify;
 mod jump;
 pub mod location;
 // Escape sequences that make a terminal show a notification.
 pub mod osc;
+mod processes;
 pub mod programs;
 // Finds the local terminal that is connected to another machine.
 mod remote_shell;
 // Finds the window and the nested panes that lead to a process.
 mod route;
+mod tabs;
 // Submits a wake-up or a reply by typing it into an idle agent's terminal.
 mod typing;
 mod windows_console;

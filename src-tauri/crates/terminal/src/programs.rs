@@ -17,6 +17,8 @@ use agentnotify_platform::process::Process;
 use agentnotify_platform::tool::{ToolCall, ToolError, ToolRunner};
 use serde::de::DeserializeOwned;
 
+use crate::folder_marker::FolderMarker;
+
 /// Every supported terminal program, in the order in which they are tried.
 pub(crate) const ALL: &[&dyn TerminalProgram] = &[
     &tmux::Tmux,
@@ -124,6 +126,8 @@ pub(crate) struct Pane {
     pub focus: PaneFocus,
     /// The commands that bring the pane to the front within its program.
     pub select_calls: Vec<ToolCall>,
+    /// The marker by which those commands find the pane, if they need one.
+    pub marker: Option<FolderMarker>,
     /// Why the pane may stay out of sight even after those commands.
     pub limitation: Option<ToolError>,
     /// What displays the pane's program.

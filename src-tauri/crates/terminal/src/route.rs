@@ -6,11 +6,13 @@
 //! repeats from each of its clients.
 
 use agentnotify_model::location::TerminalLocation;
-use agentnotify_platform::process::{self, Process};
+use agentnotify_platform::process::Process;
 use agentnotify_platform::tool::{ToolError, ToolRunner};
 use agentnotify_platform::windowing::{Window, WindowManager};
 
+use crate::processes::Processes;
 use crate::programs::{self, Container, LocateError, Pane, PaneQuery, Purpose, TerminalProgram};
+use crate::tabs::{PTYXIS_AGENT, TabOwner, Tabs};
 
 /// How deep multiplexers may nest. The limit also ends the loop when a multiplexer is attached to
 /// itself.
@@ -41,23 +43,14 @@ pub struct TerminalWindows {
     pub tabs: Tabs,
 }
 
-/// Whether a program's windows have tabs or splits: whether it runs more terminals than windows.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Tabs {
-    /// Each window shows one terminal.
-    Absent,
-    /// Some window holds several terminals.
-    Present,
-    /// The program's terminals could not be counted.
-    Unknown,
-}
-
 /// Finds routes on one desktop, for one purpose.
 pub struct RouteFinder<'a> {
     /// Lists the desktop's windows.
     pub manager: &'a dyn WindowManager,
     /// Runs terminal programs' commands within the deadline.
     pub tools: &'a dyn ToolRunner,
+    /// Tells how the machine's processes are related.
+    pub processes: &'a dyn Processes,
     /// A focus check leaves out the panes that are not in front.
     pub purpose: Purpose,
 }
@@ -75,17 +68,23 @@ impl RouteFinder<'_> {
         levels_left: usize,
     ) -> Result<Vec<Route>, ToolError> {
         // The search starts at the first recorded process that is still running.
-        let start = location.processes.iter().find(|id| process::is_running(**id));
+        let start = location.processes.iter().find(|id| self.processes.is_running(**id));
         if (location.tty.is_some() && start.is_none()) || levels_left == 0 {
             return Err(ToolError::new("its terminal has closed"));
         }
-        let mut lineage: Vec<_> = start.iter().flat_map(|id| process::ancestry(id.pid)).collect();
+        let mut lineage: Vec<_> =
+            start.iter().flat_map(|id| self.processes.ancestry(id.pid)).collect();
+        self.add_restarted_iterm2(&mut lineage);
         crate::windows_console::continue_lineage(&mut lineage, location);
         let lineage = lineage_up_to_terminal(&lineage, location);
         let pids: Vec<_> = lineage.iter().map(|ancestor| ancestor.id.pid).collect();
         let windows = self.manager.windows(&pids, self.tools);
         let terminal =
             windows.and_then(|windows| find_terminal_windows(&windows, lineage, location));
+        let terminal = terminal.map(|terminal| TerminalWindows {
+            tabs: self.inspect_tabs(&terminal, lineage, location),
+            ..terminal
+        });
         let terminal = terminal.map(|terminal| self.with_counted_tabs(terminal));
 
         // Ask the nearest terminal program, if there is one, for the sender's pane.
@@ -124,6 +123,46 @@ impl RouteFinder<'_> {
         Ok(routes)
     }
 
+    /// Continues a lineage that ends in iTerm2's server with the app. The server outlives a restart
+    /// of the app, which is then no longer its parent.
+    fn add_restarted_iterm2(&self, lineage: &mut Vec<Process>) {
+        let server = lineage.iter().position(|process| process.name.starts_with("iTermServer"));
+        if let Some(server) = server
+            && lineage.get(server + 1).is_none_or(|parent| parent.name != "iTerm2")
+        {
+            lineage.truncate(server + 1);
+            lineage.extend(self.processes.named("iTerm2").into_iter().next());
+        }
+    }
+
+    /// Finds out as much about the windows' tabs as the purpose needs.
+    fn inspect_tabs(
+        &self,
+        terminal: &TerminalWindows,
+        lineage: &[Process],
+        location: &TerminalLocation,
+    ) -> Tabs {
+        let Some(pid) = terminal.siblings.first().and_then(|window| window.pid) else {
+            return Tabs::Unknown;
+        };
+        let owner = TabOwner { pid, processes: self.processes };
+        if self.purpose == Purpose::FocusCheck {
+            let Some(focused) = terminal.candidates.iter().find(|window| window.has_focus) else {
+                return Tabs::Unknown;
+            };
+            // The tab has the outermost tty. The sender's own may be that of an editor's terminal.
+            let inside = lineage.iter().take_while(|process| process.id.pid != pid);
+            let outermost = inside.filter_map(|process| process.tty.as_ref()).last();
+            if let Some(own_tty) = outermost.map(|tty| &tty.path).or(location.tty.as_ref())
+                && let Some(front) = self.manager.front_tab(focused, self.tools)
+                && let Some(tabs) = owner.compare(&front, own_tty)
+            {
+                return tabs;
+            }
+        }
+        owner.count_tabs(terminal.siblings.len())
+    }
+
     /// Asks the desktop whether the window has tabs, where its program's children do not show that.
     fn with_counted_tabs(&self, mut terminal: TerminalWindows) -> TerminalWindows {
         if let (Tabs::Unknown, [window]) = (terminal.tabs, &terminal.candidates[..])
@@ -147,7 +186,7 @@ impl RouteFinder<'_> {
                 vec![Route { terminal_windows: Err(ToolError::new(advice)), ..route }]
             }
             Container::Client(pid) => self
-                .routes_within(&crate::location::for_process(*pid), levels_left - 1)
+                .routes_within(&self.processes.location(*pid), levels_left - 1)
                 .unwrap_or_else(|error| vec![Route { terminal_windows: Err(error), ..route }]),
         };
         for route in &mut routes {
@@ -183,8 +222,13 @@ fn lineage_up_to_terminal<'a>(
     lineage: &'a [Process],
     location: &TerminalLocation,
 ) -> &'a [Process] {
-    // Neovim runs its terminals from a server process, which has no tty either.
-    let first = lineage.iter().position(|process| process.tty.is_none() && process.name != "nvim");
+    // Neovim, Ptyxis and iTerm2 run their terminals from a server, which has no tty either.
+    // Root's `login` hides its tty on macOS.
+    let is_go_between = |name: &str| {
+        ["nvim", "login", PTYXIS_AGENT].contains(&name) || name.starts_with("iTermServer")
+    };
+    let first =
+        lineage.iter().position(|process| process.tty.is_none() && !is_go_between(&process.name));
     let Some(first) = first else { return lineage };
     if location.tty.is_none() || cfg!(target_os = "macos") {
         return lineage;
@@ -249,21 +293,7 @@ fn find_terminal_windows(
         Some(window) if window.pid == Some(owner) => vec![window.clone()],
         _ => siblings.clone(),
     };
-    let tabs = match count_terminals(owner) {
-        0 => Tabs::Unknown,
-        terminals if terminals <= siblings.len() => Tabs::Absent,
-        _ => Tabs::Present,
-    };
-    Ok(TerminalWindows { candidates, siblings, tabs })
-}
-
-/// Returns how many terminals a program runs, or zero where that cannot be seen.
-fn count_terminals(program: u32) -> usize {
-    let children = process::children(program).into_iter().filter_map(process::get);
-    // Each terminal has one child of the program that leads the session on its tty.
-    children
-        .filter(|child| child.tty.as_ref().is_some_and(|tty| tty.session_leader == child.id.pid))
-        .count()
+    Ok(TerminalWindows { candidates, siblings, tabs: Tabs::Unknown })
 }
 
 #[cfg(test)]

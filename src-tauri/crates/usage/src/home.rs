@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use agentnotify_model::quota::{AgentFolder, Provider};
-use agentnotify_platform::{non_blank_env, tool};
+use agentnotify_platform::{non_blank_env, search_path, tool};
 
 /// Where installers put the agents, within the home folder or from the root.
 const PROGRAM_FOLDERS: &[&str] = &[
@@ -27,8 +27,8 @@ pub struct HomeDir {
     path: PathBuf,
     /// The agents' folders that this process's environment variables name.
     env_folders: Vec<AgentFolder>,
-    /// The value of `PATH`.
-    search_path: String,
+    /// Whether programs are looked for on `PATH`.
+    uses_search_path: bool,
 }
 
 impl HomeDir {
@@ -39,14 +39,14 @@ impl HomeDir {
         };
         Some(Self {
             env_folders: Provider::WITH_QUOTA.into_iter().filter_map(named).collect(),
-            search_path: non_blank_env("PATH").unwrap_or_default(),
+            uses_search_path: true,
             ..Self::from_path(&std::env::home_dir().filter(|home| home.is_absolute())?)
         })
     }
 
     /// Returns a home at `path` that ignores the environment.
     pub fn from_path(path: &Path) -> Self {
-        Self { path: path.to_owned(), env_folders: Vec::new(), search_path: String::new() }
+        Self { path: path.to_owned(), env_folders: Vec::new(), uses_search_path: false }
     }
 
     /// Returns the agents' default folders, whether or not they exist. It adds each existing folder
@@ -102,21 +102,25 @@ impl HomeDir {
     /// Returns the agent's program, from `PATH` or from a folder that installers use.
     pub(crate) fn find_program(&self, provider: Provider) -> Option<PathBuf> {
         let find = |folders: &str| tool::find(provider.as_str(), folders);
-        find(&self.search_path).or_else(|| {
+        find(&self.search_path()).or_else(|| {
             let usual = PROGRAM_FOLDERS.iter().map(|folder| self.path.join(folder));
             let nvm = list_dir(&self.path.join(".nvm/versions/node")).map(|node| node.join("bin"));
             usual.chain(nvm).find_map(|folder| find(folder.to_str()?))
         })
     }
 
-    /// Returns the `PATH` for running `program`. A program from npm needs the `node` beside it.
+    /// Returns the `PATH` for running `program`. nvm keeps `node` beside the programs that need it.
     pub(crate) fn search_path_for(&self, program: &Path) -> Option<std::ffi::OsString> {
         let mut folders: Vec<_> =
-            std::env::split_paths(&self.search_path).filter(|path| path.is_absolute()).collect();
+            std::env::split_paths(&self.search_path()).filter(|path| path.is_absolute()).collect();
         if let Some(program_folder) = program.parent() {
             folders.push(program_folder.to_owned());
         }
         std::env::join_paths(folders).ok()
+    }
+
+    fn search_path(&self) -> String {
+        if self.uses_search_path { search_path::current() } else { String::new() }
     }
 
     fn folder_at(&self, provider: Provider, path: &Path) -> AgentFolder {

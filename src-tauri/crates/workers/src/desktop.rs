@@ -123,6 +123,14 @@ impl Desktop {
         }
     }
 
+    /// Returns whether the desktop tells which windows there are, and so which has the keyboard.
+    pub async fn can_list_windows(&self) -> bool {
+        let can_list = |manager: &dyn WindowManager, tools: &dyn ToolRunner| {
+            manager.windows(&[], tools).is_ok()
+        };
+        self.with_tools(FOCUS_RECHECK_TIMEOUT, can_list).await == Some(true)
+    }
+
     /// Returns the `jump` and `presence` checks for `doctor`.
     pub async fn checks(&self) -> [Check; 2] {
         let windows =

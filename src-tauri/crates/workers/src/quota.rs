@@ -169,6 +169,8 @@ impl QuotaTracker {
     async fn inspect_folders(&self, home: HomeDir) -> Result<()> {
         let tracker = self.clone();
         let inspect = move || {
+            // The agents may be only on the login shell's `PATH`. A failure is reported elsewhere.
+            let _ = agentnotify_platform::search_path::wait();
             let mut inspector = tracker.0.inspector.lock().unwrap_or_else(PoisonError::into_inner);
             inspector.inspect_folders(&home, &tracker.known_agent_folders())
         };

@@ -100,7 +100,7 @@ async fn is_user_away(broker: &Broker, desktop: &Desktop, agent: &AgentId) -> Re
     let agent = broker.live_agents(Some(agent.clone())).await?.pop();
     let Some(location) = agent.and_then(|agent| agent.activity?.location) else { return Ok(true) };
     let focus = desktop.check_focus(&location.into(), FOCUS_RECHECK_TIMEOUT).await;
-    Ok(!matches!(focus, Focus::Looking | Focus::Possibly))
+    Ok(!matches!(focus, Focus::Looking | Focus::Possibly | Focus::Attached))
 }
 
 /// Waits until a hook should end: the user is back or has jumped to its agent, or the agent is no

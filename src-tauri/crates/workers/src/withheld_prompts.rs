@@ -1,9 +1,10 @@
 //! Decides how long a hook may keep an agent's own permission prompt from showing.
 //!
 //! Some agents show no prompt while their hook waits for an answer from AgentNotify. The hook is
-//! released when the user looks at the terminal, when no surface is left to answer through, or when
-//! the user has been at the desk for `withholdPromptSeconds`. Releasing the hook ends it, so that
-//! the prompt appears. A surface is a place to answer, such as the popover, a page or a phone.
+//! released when the user may be looking at the terminal, when no surface is left to answer
+//! through, or when the user has been at the desk for `withholdPromptSeconds`. Releasing the hook
+//! ends it, so that the prompt appears. A surface is a place to answer, such as the popover, a page
+//! or a phone.
 //!
 //! Any error releases the hook, since the agent's own prompt is always safe to fall back on.
 
@@ -24,6 +25,9 @@ use crate::{supervisor, wait};
 const POLL_INTERVAL: Duration = Duration::from_millis(750);
 /// How soon the pending questions are read again after a failed read.
 const RETRY_DELAY: Duration = Duration::from_secs(1);
+/// By how much the time at the desk is divided on a desktop that lists no windows, where the user
+/// may be staring at the terminal unnoticed.
+const BLIND_DESKTOP_DIVISOR: u32 = 4;
 const ERROR_REASON: &str = "AgentNotify met an error";
 
 /// Watches each question whose hook withholds its agent's prompt.
@@ -121,6 +125,7 @@ async fn wait_for_release_reason(
 ) -> Result<&'static str> {
     let location = broker.card(question.notification_id).await?.notification.location.clone();
     let mut hold = PromptHold::new(question.created_at, broker.now());
+    hold.is_desktop_blind = desktop.has_screen();
     // The release time that the question's card counts down to. It is saved only when it changes.
     let mut announced = question.releases_at;
     loop {
@@ -130,6 +135,9 @@ async fn wait_for_release_reason(
         };
         let presence = desktop.presence().await;
         let is_answerable = broker.can_answer_notification(question.notification_id).await?;
+        if hold.is_desktop_blind && matches!(focus, Focus::Attached | Focus::Unknown(_)) {
+            hold.is_desktop_blind = !desktop.can_list_windows().await;
+        }
         hold.at_desk_timeout = broker.config().withhold_prompt_timeout();
         if let Some(reason) = hold.observe(&focus, presence, is_answerable, broker.now()) {
             return Ok(reason);
@@ -150,6 +158,9 @@ struct PromptHold {
     last_answerable: Timestamp,
     /// How long the prompt is withheld while the user is at the desk.
     at_desk_timeout: Duration,
+    /// Whether the desktop has yet to tell anything about where the keyboard is. One check that
+    /// fails among others therefore shortens nothing.
+    is_desktop_blind: bool,
     /// When the prompt is released if the user stays at the desk. `None` while they are away.
     releases_at: Option<Timestamp>,
 }
@@ -164,6 +175,7 @@ impl PromptHold {
             last_away: asked_at,
             last_answerable: now,
             at_desk_timeout: Duration::ZERO,
+            is_desktop_blind: false,
             releases_at: None,
         }
     }
@@ -181,17 +193,23 @@ impl PromptHold {
         self.last_away = self.last_away.min(now);
         self.last_answerable = self.last_answerable.min(now);
         // On a server, someone whose tmux shows the very pane is probably in front of it.
-        let is_watching_on_server = presence == Presence::Headless && *focus == Focus::Possibly;
+        let is_watching_on_server =
+            presence == Presence::Headless && matches!(focus, Focus::Possibly | Focus::Attached);
         let is_away = presence.is_away() && !is_watching_on_server;
         if is_away {
             self.last_away = now;
         }
-        self.releases_at = if is_away { None } else { Some(self.last_away + self.at_desk_timeout) };
+        self.is_desktop_blind &= matches!(focus, Focus::Attached | Focus::Unknown(_));
+        let divisor = if self.is_desktop_blind { BLIND_DESKTOP_DIVISOR } else { 1 };
+        let timeout = self.at_desk_timeout / divisor;
+        self.releases_at = if is_away { None } else { Some(self.last_away + timeout) };
         if is_answerable {
             self.last_answerable = now;
         }
         if *focus == Focus::Looking {
             Some("you were looking at it")
+        } else if *focus == Focus::Possibly && !presence.is_away() {
+            Some("you were using its terminal's program")
         } else if now.since(self.last_answerable) >= Self::RECONNECT_TIMEOUT {
             Some("nothing was left to answer through")
         } else if self.releases_at.is_some_and(|time| time <= now) {
@@ -267,6 +285,24 @@ mod tests {
     }
 
     #[test]
+    fn a_desktop_that_lists_no_windows_shortens_the_wait_until_it_tells_something() {
+        let at = |second| Timestamp::from_micros(0) + Duration::from_secs(second);
+        let mut hold = PromptHold {
+            at_desk_timeout: Duration::from_secs(20),
+            is_desktop_blind: true,
+            ..PromptHold::new(at(0), at(0))
+        };
+        let unknown = Focus::Unknown(String::new());
+        let is_answerable = true;
+        for (focus, release) in
+            [(&unknown, 5), (&Focus::Attached, 5), (&Focus::Elsewhere, 20), (&unknown, 20)]
+        {
+            assert_eq!(hold.observe(focus, AtDesk, is_answerable, at(1)), None);
+            assert_eq!(hold.releases_at, Some(at(release)), "{focus:?}");
+        }
+    }
+
+    #[test]
     fn the_release_time_depends_on_focus_and_presence() {
         const ALWAYS_ANSWERABLE: u64 = u64::MAX;
         assert_eq!(release_second(Focus::Looking, |_| AtDesk, ALWAYS_ANSWERABLE), Some(0));
@@ -274,7 +310,10 @@ mod tests {
         assert_eq!(release_second(Focus::Elsewhere, |_| Unknown, ALWAYS_ANSWERABLE), Some(20));
         assert_eq!(release_second(Focus::Away, |_| Locked, ALWAYS_ANSWERABLE), None);
         assert_eq!(release_second(Focus::Elsewhere, |_| Headless, ALWAYS_ANSWERABLE), None);
-        assert_eq!(release_second(Focus::Possibly, |_| Headless, ALWAYS_ANSWERABLE), Some(20));
+        assert_eq!(release_second(Focus::Attached, |_| Headless, ALWAYS_ANSWERABLE), Some(20));
+        assert_eq!(release_second(Focus::Attached, |_| AtDesk, ALWAYS_ANSWERABLE), Some(20));
+        assert_eq!(release_second(Focus::Possibly, |_| AtDesk, ALWAYS_ANSWERABLE), Some(0));
+        assert_eq!(release_second(Focus::Possibly, |_| Locked, ALWAYS_ANSWERABLE), None);
         assert_eq!(
             release_second(
                 Focus::Elsewhere,

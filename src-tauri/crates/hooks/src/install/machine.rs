@@ -8,7 +8,7 @@ use std::process::Stdio;
 use std::sync::{OnceLock, mpsc};
 use std::time::Duration;
 
-use agentnotify_platform::{DataDir, programs, tool};
+use agentnotify_platform::{DataDir, programs, search_path, tool};
 
 use super::command::PROGRAM_NAME;
 use super::{InstallError, join_native};
@@ -56,15 +56,20 @@ impl Machine {
         // Windows ignores the case of names, and spells one of them `Path`.
         let normalize_case =
             |name: OsString| if cfg!(windows) { name.to_ascii_uppercase() } else { name };
+        let mut variables: HashMap<_, _> =
+            std::env::vars_os().map(|(name, value)| (normalize_case(name), value)).collect();
+        if search_path::wait().is_ok()
+            && let Some(path) = search_path::with_login_folders()
+        {
+            variables.insert("PATH".into(), path.into());
+        }
         Ok(Self {
             program: program.map_err(|path| InstallError::NotUnicode(path.into()))?,
             home: home.ok_or(InstallError::NoHome(home_variable))?,
             working_folder: None,
             data_dir: DataDir::locate(None)?,
             is_windows: cfg!(windows),
-            variables: std::env::vars_os()
-                .map(|(name, value)| (normalize_case(name), value))
-                .collect(),
+            variables,
             claude_version: OnceLock::new(),
         })
     }

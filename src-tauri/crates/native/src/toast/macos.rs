@@ -2,17 +2,28 @@
 //! bundle. Any other program falls back on AppleScript, whose toasts have no buttons and cannot be
 //! withdrawn.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::process::Stdio;
+use std::ptr::NonNull;
+use std::time::Duration;
 
-use agentnotify_model::Priority;
 use agentnotify_platform::DataDir;
-use mac_usernotifications::{self as centre, InterruptionLevel};
-use tokio::sync::mpsc::UnboundedSender;
+use block2::RcBlock;
+use mac_usernotifications::action::ActionCategory;
+use mac_usernotifications::{self as centre, Action, NotificationResponse};
+use objc2::rc::autoreleasepool;
+use objc2_foundation::NSSet;
+use objc2_user_notifications::{UNNotificationCategory, UNUserNotificationCenter};
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::task::AbortHandle;
 
-use super::{CLICK_ACTION, EventLoop, ServiceSignal, Toast, ToastService};
+use super::{CLICK_ACTION, EventLoop, ServiceSignal, Toast, ToastService, macos_actions};
 use crate::DesktopError;
+
+/// The most sets of buttons. None can be removed, and all are sent again with each toast.
+const MAX_CATEGORIES: usize = 500;
+/// How long a toast waits for the system to take a new set of buttons.
+const REGISTRATION_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// The notification centre or, outside an app bundle, AppleScript.
 pub struct SystemService {
@@ -21,6 +32,8 @@ pub struct SystemService {
     signals: UnboundedSender<ServiceSignal>,
     /// The tasks that wait for a click on each toast, by the toast's id.
     listeners: HashMap<String, AbortHandle>,
+    /// The ids of the sets of buttons that the system knows.
+    categories: HashSet<String>,
 }
 
 impl SystemService {
@@ -30,12 +43,12 @@ impl SystemService {
         event_loop: EventLoop,
         signals: UnboundedSender<ServiceSignal>,
     ) -> Result<Self, DesktopError> {
-        let is_bundled = event_loop == EventLoop::Running && centre::check_bundle().is_ok();
         Ok(Self {
-            is_bundled,
+            is_bundled: event_loop.can_use_notification_centre(),
             dir_fingerprint: dir.fingerprint(),
             signals,
             listeners: HashMap::new(),
+            categories: HashSet::new(),
         })
     }
 
@@ -43,44 +56,53 @@ impl SystemService {
     async fn post(&mut self, id: &str, toast: &Toast) -> Result<(), DesktopError> {
         let mut content = notify_rust::Notification::new();
         content.summary(&toast.title).subtitle(&toast.origin).body(&toast.body);
-        for button in &toast.buttons {
-            content.action(&button.action, &button.label);
-        }
-        let level = match toast.priority {
-            Priority::Low | Priority::Normal | Priority::High => InterruptionLevel::Active,
-            Priority::Critical => InterruptionLevel::TimeSensitive,
-        };
         // notify-rust's own handle can only block for the response, so the response is awaited
-        // through the library underneath it.
-        let mut request = centre::Notification::from(&content).id(id).interruption_level(level);
-        if toast.reply_placeholder.is_some() {
-            // Toasts with the same actions share one definition of them, so a hint that named this
-            // toast's agent would show on the others too.
-            let field = centre::Action::reply("reply", "Reply", "Send", "Reply to this agent");
-            request = request.action(field);
+        // through the library underneath it. No interruption level is set, which macOS 11 lacks.
+        let mut request = centre::Notification::from(&content).id(id);
+        // As an alert, a toast stays until the library withdraws it after this time.
+        if let Some(duration) = toast.duration {
+            request = request.timeout(duration);
+        }
+        if self.register_category(toast).await {
+            for action in actions(toast) {
+                request = request.action(action);
+            }
         }
         self.stop_listening(id);
         let handle = request.send().await.map_err(DesktopError::new)?;
 
         let signals = self.signals.clone();
         let own_id = id.to_owned();
+        let toast = toast.clone();
         let listener = tokio::spawn(async move {
             let Ok(response) = handle.response().await else { return };
-            if let Some(text) = response.reply_text.clone() {
-                let _ = signals.send(ServiceSignal::Replied { id: own_id.clone(), text });
-            } else if response.close_reason.is_none() && !response.is_dismiss_action() {
-                let action = if response.is_default_action() {
-                    CLICK_ACTION.to_owned()
-                } else {
-                    response.action_identifier
-                };
-                let _ = signals.send(ServiceSignal::Activated { id: own_id.clone(), action });
+            if let Some(signal) = to_signal(&own_id, &toast, response) {
+                let _ = signals.send(signal);
             }
             let _ = signals.send(ServiceSignal::Closed { id: own_id });
         });
         self.listeners.retain(|_, listener| !listener.is_finished());
         self.listeners.insert(id.to_owned(), listener.abort_handle());
         Ok(())
+    }
+
+    /// Makes the toast's set of buttons known to the system, and returns whether it is. The library
+    /// would register a set and post at once, and the toast could then be drawn without it.
+    async fn register_category(&mut self, toast: &Toast) -> bool {
+        let id = macos_actions::category_id(toast);
+        if id.is_empty() || self.categories.contains(&id) {
+            return true;
+        }
+        if self.categories.len() >= MAX_CATEGORIES {
+            return false;
+        }
+        actions(toast)
+            .into_iter()
+            .fold(ActionCategory::new(&id), ActionCategory::action)
+            .register();
+        self.categories.insert(id);
+        let _ = tokio::time::timeout(REGISTRATION_TIMEOUT, wait_for_categories()).await;
+        true
     }
 
     fn stop_listening(&mut self, id: &str) {
@@ -112,10 +134,13 @@ impl ToastService for SystemService {
         &mut self,
         key: &str,
         toast: &Toast,
-        _replaces: Option<&str>,
+        replaces: Option<&str>,
     ) -> Result<String, DesktopError> {
         // Posting under the same id replaces the toast.
-        let id = format!("{}-{key}", self.dir_fingerprint);
+        let id = macos_actions::toast_id(&self.dir_fingerprint, key, toast);
+        if let Some(earlier) = replaces.filter(|earlier| *earlier != id) {
+            self.close(earlier).await;
+        }
         if self.is_bundled {
             self.post(&id, toast).await?
         } else {
@@ -130,6 +155,52 @@ impl ToastService for SystemService {
             centre::close_delivered(id).await;
         }
     }
+}
+
+/// Returns the toast's buttons, and its text field.
+fn actions(toast: &Toast) -> Vec<Action> {
+    let buttons = macos_actions::button_ids(toast).into_iter().zip(&toast.buttons);
+    let mut actions: Vec<_> =
+        buttons.map(|(id, button)| Action::button(id, &button.label)).collect();
+    if toast.reply_placeholder.is_some() {
+        // Toasts with the same actions share one definition of them, so a hint that named this
+        // toast's agent would show on the others too.
+        actions.push(Action::reply(
+            macos_actions::REPLY_ID,
+            "Reply",
+            "Send",
+            "Reply to this agent",
+        ));
+    }
+    actions
+}
+
+/// Returns what the user did with a toast, or `None` if it merely closed.
+fn to_signal(id: &str, toast: &Toast, response: NotificationResponse) -> Option<ServiceSignal> {
+    let id = id.to_owned();
+    if response.is_default_action() {
+        return Some(ServiceSignal::Activated { id, action: CLICK_ACTION.to_owned() });
+    }
+    if let Some(text) = response.reply_text {
+        return Some(ServiceSignal::Replied { id, text });
+    }
+    let action = macos_actions::button_action(toast, &response.action_identifier)?;
+    Some(ServiceSignal::Activated { id, action })
+}
+
+/// Waits until the system has taken the categories that were registered so far.
+async fn wait_for_categories() {
+    // The library's thread works in order, so by this answer it has passed the categories on.
+    centre::get_pending_notification_ids().await;
+    let (sender, mut answers) = unbounded_channel();
+    autoreleasepool(|_| {
+        let handler = RcBlock::new(move |_: NonNull<NSSet<UNNotificationCategory>>| {
+            let _ = sender.send(());
+        });
+        UNUserNotificationCenter::currentNotificationCenter()
+            .getNotificationCategoriesWithCompletionHandler(&handler);
+    });
+    answers.recv().await;
 }
 
 /// Shows a toast through `osascript`. The texts are the script's arguments, never part of it.

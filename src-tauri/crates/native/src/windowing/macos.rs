@@ -2,16 +2,22 @@
 //! single windows needs a permission.
 
 #[cfg(target_os = "macos")]
+mod apple_events;
+mod front_tab;
+#[cfg(target_os = "macos")]
 pub mod system;
 
 use std::time::Duration;
 
 use agentnotify_platform::tool::{ToolCall, ToolError, ToolRunner};
-use agentnotify_platform::windowing::{Window, WindowManager};
+use agentnotify_platform::windowing::{FrontTab, Window, WindowManager};
+use front_tab::Step;
 
 use crate::timed_calls::TimedCalls;
 
 static TIMED_CALLS: TimedCalls = TimedCalls::new("the window server");
+/// The questions to terminals, kept apart so that one which hangs cannot block the other calls.
+static QUESTIONS: TimedCalls = TimedCalls::new("the terminal");
 /// The time that the first attempt to raise a window may take, which leaves time for the second.
 const ACTIVATION_TIMEOUT: Duration = Duration::from_millis(600);
 
@@ -24,11 +30,15 @@ pub trait Workspace: Copy + Send + Sync + 'static {
     fn frontmost_pid(self) -> Option<u32>;
     /// Asks the system to bring an application to the front, which it may refuse.
     fn activate(self, pid: u32);
+    /// Reads the text at the end of `path` from an application, if the user has already allowed us
+    /// to automate it. It never makes the system ask them.
+    fn read_text(self, pid: u32, path: &[Step], timeout: Duration) -> Option<String>;
 }
 
 /// A running macOS application.
 pub struct Application {
     name: String,
+    bundle_id: String,
     bundle_path: Option<String>,
 }
 
@@ -55,6 +65,18 @@ impl<W: Workspace> WindowManager for MacOs<W> {
             });
             windows.collect()
         })
+    }
+
+    fn front_tab(&self, window: &Window, tools: &dyn ToolRunner) -> Option<FrontTab> {
+        let pid = window.pid?;
+        // Half of the time is left for counting the tabs of an application that does not answer.
+        let timeout = tools.time_left() / 2;
+        let workspace = self.0;
+        let ask = move || {
+            let bundle_id = workspace.application(pid)?.bundle_id;
+            front_tab::ask(&bundle_id, |path| workspace.read_text(pid, path, timeout))
+        };
+        QUESTIONS.run(timeout, move || Ok(ask())).ok()?
     }
 
     fn raise(&self, window: &Window, tools: &dyn ToolRunner) -> Result<(), ToolError> {
@@ -104,7 +126,11 @@ mod tests {
     impl Workspace for InFront {
         fn application(self, pid: u32) -> Option<Application> {
             let bundle = Some(format!("/{HOSTILE_TITLE}.app"));
-            (pid == 7).then(|| Application { name: "Terminal".into(), bundle_path: bundle })
+            (pid == 7).then(|| Application {
+                name: "Terminal".into(),
+                bundle_id: "com.apple.Terminal".into(),
+                bundle_path: bundle,
+            })
         }
 
         fn frontmost_pid(self) -> Option<u32> {
@@ -112,6 +138,10 @@ mod tests {
         }
 
         fn activate(self, _: u32) {}
+
+        fn read_text(self, pid: u32, _: &[Step], _: Duration) -> Option<String> {
+            Some(format!("/dev/ttys00{pid}"))
+        }
     }
 
     #[test]
@@ -121,6 +151,9 @@ mod tests {
         let seen: Vec<_> =
             windows.iter().map(|window| (window.pid, &*window.title, window.has_focus)).collect();
         assert_eq!(seen, [(Some(7), "Terminal", true)]);
+
+        let front_tab = MacOs(InFront(7)).front_tab(&windows[0], &script);
+        assert_eq!(front_tab, Some(FrontTab::Tty("/dev/ttys007".into())));
 
         MacOs(InFront(7)).raise(&windows[0], &script).unwrap();
         assert!(call_lines(&script).is_empty());

@@ -16,6 +16,7 @@ fn route(panes: &[(PaneFocus, Container)], terminal: Option<(&[bool], Tabs)>) ->
         focus: *focus,
         select_calls: Vec::new(),
         limitation: (*container == Container::EditorWindow).then(|| ToolError::new("no further")),
+        marker: None,
         container: container.clone(),
     };
     let terminal = terminal.map(|(focus, tabs)| {
@@ -45,7 +46,7 @@ fn looking_takes_a_focused_window_and_every_pane_in_front() {
         (&[], None, Focus::Unknown("no desktop".into())),
         (&[(HasKeyboard, CLIENT)], Some((&[false], Tabs::Absent)), Focus::Elsewhere),
         (&[(HasKeyboard, CLIENT)], None, Focus::Looking),
-        (&[(InFront, CLIENT)], None, Focus::Possibly),
+        (&[(InFront, CLIENT)], None, Focus::Attached),
         (&[(InFront, CLIENT)], Some((&[true], Tabs::Unknown)), Focus::Possibly),
         (
             &[(InFront, CLIENT), (InFront, OWN_WINDOW)],

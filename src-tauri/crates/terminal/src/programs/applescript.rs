@@ -1,13 +1,16 @@
 //! Selects a tab by its tty in the macOS terminals that support AppleScript.
 //!
 //! A script is constant text. It takes the tty as its argument, changes nothing until it has found
-//! it, and does not launch the app.
+//! it, and does not launch the app. A focus check runs no script: the window manager asks the app.
+
+use std::path::PathBuf;
 
 use agentnotify_model::location::TerminalLocation;
-use agentnotify_platform::process::Process;
+use agentnotify_platform::process::{self, Process};
 use agentnotify_platform::tool::{ToolCall, ToolError};
 
 use super::{Container, LocateError, Pane, PaneFocus, PaneQuery, TerminalProgram};
+use crate::folder_marker::FolderMarker;
 
 /// A macOS terminal, with the script that selects one of its tabs.
 pub(crate) struct ScriptableApp {
@@ -15,6 +18,8 @@ pub(crate) struct ScriptableApp {
     variables: &'static [&'static str],
     is_process_name: fn(&str) -> bool,
     script: &'static str,
+    /// Whether some versions tell no tty, so that the script also takes a marker's name.
+    needs_marker: bool,
 }
 
 /// The iTerm2 terminal.
@@ -24,6 +29,7 @@ pub(crate) const ITERM2: ScriptableApp = ScriptableApp {
     // Its shells belong to `iTermServer-VERSION`, which outlives a restart of the app.
     is_process_name: |name| name == "iTerm2" || name.starts_with("iTermServer"),
     script: include_str!("applescript/iterm2.applescript"),
+    needs_marker: false,
 };
 
 /// Apple's Terminal.
@@ -32,6 +38,7 @@ pub(crate) const TERMINAL: ScriptableApp = ScriptableApp {
     variables: &["TERM_SESSION_ID"],
     is_process_name: |name| name == "Terminal",
     script: include_str!("applescript/terminal.applescript"),
+    needs_marker: false,
 };
 
 /// Ghostty, on macOS only.
@@ -40,6 +47,7 @@ pub(crate) const GHOSTTY: ScriptableApp = ScriptableApp {
     variables: &["GHOSTTY_RESOURCES_DIR"],
     is_process_name: |name| name == "ghostty",
     script: include_str!("applescript/ghostty.applescript"),
+    needs_marker: true,
 };
 
 impl TerminalProgram for ScriptableApp {
@@ -61,17 +69,35 @@ impl TerminalProgram for ScriptableApp {
             |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
         let tty = query.tty().filter(|tty| tty.strip_prefix("/dev/ttys").is_some_and(is_number));
         let tty = tty.ok_or_else(|| ToolError::new(format!("it has no tty in {}", self.name)))?;
+        let marker = match shell_folder(query, tty) {
+            Some(folder) if self.needs_marker => Some(FolderMarker::new(tty, &folder)),
+            _ => None,
+        };
+        let mut arguments = vec!["-e", self.script, tty];
+        arguments.extend(marker.as_ref().map(|marker| marker.name.as_str()));
         Ok(vec![Pane {
             name: format!("its tab in {}", self.name),
             focus: PaneFocus::Unknown,
             // The first time, macOS asks the user whether we may control the app.
-            select_calls: vec![
-                ToolCall::new("/usr/bin/osascript", &["-e", self.script, tty]).outlive_deadline(),
-            ],
+            select_calls: vec![ToolCall::new("/usr/bin/osascript", &arguments).outlive_deadline()],
+            marker,
             limitation: None,
             container: Container::OwnWindow { is_raised_by_select: true, x11_id: None },
         }])
     }
+}
+
+/// Returns the folder of the shell that the tab started with or, failing that, the sender's.
+fn shell_folder(query: &PaneQuery<'_>, tty: &str) -> Option<PathBuf> {
+    // The lineage starts at the session's leader, which on macOS is `login` and not the shell.
+    let leader = query.lineage.iter().rev().nth(1).map(|leader| leader.id.pid);
+    let candidates =
+        leader.into_iter().flat_map(|pid| [vec![pid], process::children(pid)].concat());
+    let shell = candidates
+        .filter_map(process::get)
+        .find(|process| process.tty.as_ref().is_some_and(|own| own.path == tty));
+    let folder = shell.and_then(|shell| process::working_dir(shell.id.pid));
+    folder.or_else(|| query.location.folder.as_ref().map(PathBuf::from))
 }
 
 #[cfg(test)]
@@ -104,6 +130,18 @@ mod tests {
             );
         }
         assert_eq!(script.calls.take(), []);
+    }
+
+    #[test]
+    fn only_ghostty_is_given_a_marker() {
+        let location = TerminalLocation { folder: Some("/work".into()), ..location_with(&[]) };
+        let script = ScriptedRunner::default();
+        for app in APPS {
+            let pane = app.locate(&jump_query(&location, &[], &script)).unwrap().remove(0);
+            assert_eq!(pane.marker.is_some(), app.name == "Ghostty");
+            let name = pane.marker.map(|marker| marker.name);
+            assert_eq!(pane.select_calls[0].arguments.get(3), name.as_ref());
+        }
     }
 
     #[test]

@@ -93,6 +93,7 @@ impl Editor {
                 ToolCall::new(program, &["--new-window", folder]).outlive_deadline(),
             ],
             limitation: Some(ToolError::new("its terminal tab cannot be selected from outside")),
+            marker: None,
             container: Container::EditorWindow,
         }
     }

@@ -83,6 +83,7 @@ impl TerminalProgram for Kitty {
                 call(&["focus-window", &format!("--match=id:{}", split.id)]).outlive_deadline(),
             ],
             limitation: None,
+            marker: None,
             container: Container::OwnWindow { is_raised_by_select: x11_id.is_some(), x11_id },
         }])
     }

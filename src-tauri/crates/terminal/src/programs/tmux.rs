@@ -201,6 +201,7 @@ impl PaneAddress {
                 &self.target(placement),
             ])],
             limitation: None,
+            marker: None,
             container: Container::Client(client.pid),
         }
     }
@@ -224,6 +225,7 @@ impl PaneAddress {
                 &target,
             ])],
             limitation: None,
+            marker: None,
             container: Container::Detached(advice),
         }
     }

@@ -83,6 +83,7 @@ impl TerminalProgram for WezTerm {
             focus,
             select_calls: vec![call(&["activate-pane", &format!("--pane-id={id}")])],
             limitation: None,
+            marker: None,
             container: Container::OwnWindow { is_raised_by_select: false, x11_id: None },
         }])
     }

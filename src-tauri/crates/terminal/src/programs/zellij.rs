@@ -66,6 +66,7 @@ fn panes_for_clients(
         focus: PaneFocus::Behind,
         select_calls: Vec::new(),
         limitation: None,
+        marker: None,
         container: Container::Detached("no terminal is attached to its zellij session".into()),
     };
     if clients.is_empty() {

@@ -148,7 +148,9 @@ pub fn describe_focus(focus: Option<&Focus>) -> String {
         Some(Focus::Looking) => "you were looking at its terminal".to_owned(),
         Some(Focus::Elsewhere) => "you were not looking at its terminal".to_owned(),
         Some(Focus::Away) => "its terminal was in front, but you were away".to_owned(),
-        Some(Focus::Possibly) => "it was unclear whether its terminal had the keyboard".to_owned(),
+        Some(Focus::Possibly | Focus::Attached) => {
+            "it was unclear whether its terminal had the keyboard".to_owned()
+        }
         Some(Focus::Unknown(reason)) => format!("it is unknown where you were looking: {reason}"),
     }
 }

@@ -67,6 +67,8 @@ pub struct LinkError {
 
 /// Connects a link, trying each of its commands until one finds the program to run.
 pub async fn connect(stored: &StoredLink) -> Result<Connection, LinkError> {
+    // ssh may need the login shell's `PATH` for a `ProxyCommand`. A failure is reported elsewhere.
+    let _ = crate::blocking::run(agentnotify_platform::search_path::wait).await;
     let mut failure = LinkError::down(&stored.link, "it has no command".to_owned());
     for words in stored.link.serve_commands() {
         let timed_out =

@@ -3,6 +3,8 @@
 //! Without a run loop, `NSWorkspace` and any retained `NSRunningApplication` keep reporting their
 //! initial state, so everything is looked up afresh.
 
+use std::time::Duration;
+
 use objc2::rc::{Retained, autoreleasepool};
 use objc2_app_kit::{
     NSApplicationActivationOptions, NSApplicationActivationPolicy, NSRunningApplication,
@@ -10,7 +12,7 @@ use objc2_app_kit::{
 use objc2_core_foundation::{CFArray, CFDictionary, CFNumber, CFRetained, CFString, CFType};
 use objc2_core_graphics::{CGWindowListCopyWindowInfo, CGWindowListOption, kCGNullWindowID};
 
-use super::{Application, Workspace};
+use super::{Application, Step, Workspace, apple_events};
 
 type WindowInfo = CFDictionary<CFString, CFType>;
 
@@ -27,6 +29,10 @@ impl Workspace for AppKit {
             }
             Some(Application {
                 name: application.localizedName().map(|name| name.to_string()).unwrap_or_default(),
+                bundle_id: application
+                    .bundleIdentifier()
+                    .map(|id| id.to_string())
+                    .unwrap_or_default(),
                 bundle_path: application.bundleURL().and_then(|url| Some(url.path()?.to_string())),
             })
         })
@@ -58,6 +64,10 @@ impl Workspace for AppKit {
                 application.activateWithOptions(options);
             }
         });
+    }
+
+    fn read_text(self, pid: u32, path: &[Step], timeout: Duration) -> Option<String> {
+        autoreleasepool(|_| apple_events::read_text(pid, path, timeout))
     }
 }
 
