@@ -166,6 +166,7 @@ fn the_unattended_report_gives_nothing_away_and_its_exit_code_tells_of_failures(
     home.cli(&["doctor", "--interactive"]).assert_failed(1, "needs a terminal");
 
     // Without a broker there is still a report. The queue's check names a path.
+    home.start_daemon().terminate();
     home.send("blocked", "The payroll is late");
     let stopped = home.cli(&["doctor", "--unattended"]);
     stopped.assert_failed(1, "1 check failed");

@@ -125,6 +125,7 @@ export type PauseRequest = Complete<components["schemas"]["PauseRequest"]>;
 export type PlannedHost = Complete<components["schemas"]["PlannedHost"]>;
 export type PlannedStream = Complete<components["schemas"]["PlannedStream"]>;
 export type PlannedSubscription = Complete<components["schemas"]["PlannedSubscription"]>;
+export type PopoverActivity = Complete<components["schemas"]["PopoverActivity"]>;
 export type Priority = Complete<components["schemas"]["Priority"]>;
 export type Progress = Complete<components["schemas"]["Progress"]>;
 export type ProjectInfo = Complete<components["schemas"]["ProjectInfo"]>;
@@ -211,6 +212,8 @@ export type TimerMode = Complete<components["schemas"]["TimerMode"]>;
 export type TimerStatus = Complete<components["schemas"]["TimerStatus"]>;
 export type Timestamp = Complete<components["schemas"]["Timestamp"]>;
 export type TmuxLocation = Complete<components["schemas"]["TmuxLocation"]>;
+export type ToastPermission = Complete<components["schemas"]["ToastPermission"]>;
+export type ToastPermissionState = Complete<components["schemas"]["ToastPermissionState"]>;
 export type TokenRates = Complete<components["schemas"]["TokenRates"]>;
 export type TurnSummary = Complete<components["schemas"]["TurnSummary"]>;
 export type TypeStyle = Complete<components["schemas"]["TypeStyle"]>;
@@ -1016,6 +1019,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/keychain/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Write, read and delete a test entry in the system's keychain, which may ask to be unlocked.
+         *     Needs the operator.
+         */
+        post: operations["test_keychain"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/links": {
         parameters: {
             query?: never;
@@ -1308,6 +1331,24 @@ export interface paths {
         /** Pause toasts for a number of seconds, or until they are resumed. Needs the operator. */
         post: operations["pause"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/popover": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read whether the popover shows, and how often it was asked for. Needs the operator. */
+        get: operations["popover_activity"];
+        put?: never;
+        post?: never;
+        /** Close the popover. Needs the operator. */
+        delete: operations["close_popover"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1983,6 +2024,27 @@ export interface paths {
         put?: never;
         /** Resume a timer. */
         post: operations["resume_timer"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/toasts/permission": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Check whether the system lets AgentNotify show toasts. Needs the operator. */
+        get: operations["check_toast_permission"];
+        put?: never;
+        /**
+         * Have the system ask the user to allow toasts, and wait for the answer. Only macOS asks, and only
+         *     once. Needs the operator.
+         */
+        post: operations["request_toast_permission"];
         delete?: never;
         options?: never;
         head?: never;
@@ -3665,6 +3727,26 @@ export interface components {
             /** @description The single resource that the subscription is about, if any, such as `repo:acme/shop:pr:167`. */
             trackedResourceRef?: string | null;
         };
+        /** @description What has happened to the popover since the broker started. */
+        PopoverActivity: {
+            /**
+             * Format: int64
+             * @description How often the hotkey has asked for it.
+             */
+            hotkeyPresses: number;
+            /** @description Whether it is on the screen now. */
+            isShowing: boolean;
+            /**
+             * Format: int64
+             * @description How often it has come on the screen.
+             */
+            openings: number;
+            /**
+             * Format: int64
+             * @description How often the tray icon or its menu has asked for it.
+             */
+            trayClicks: number;
+        };
         /**
          * @description How urgent a notification is, from least to most.
          * @enum {string}
@@ -4932,6 +5014,20 @@ export interface components {
              */
             window?: string;
         };
+        /** @description Whether the system lets AgentNotify show toasts. */
+        ToastPermission: {
+            /** @description What the user can do about it. Null if all is well. */
+            advice?: string | null;
+            /** @description The state, as a clause for the user. */
+            detail: string;
+            /** @description The system's answer. */
+            state: components["schemas"]["ToastPermissionState"];
+        };
+        /**
+         * @description The system's answer to whether it shows AgentNotify's toasts.
+         * @enum {string}
+         */
+        ToastPermissionState: "allowed" | "banners_only" | "not_asked" | "denied" | "unknown" | "no_desktop";
         /** @description A model's prices, in US dollars for a million tokens. */
         TokenRates: {
             /**
@@ -7770,6 +7866,44 @@ export interface operations {
             };
         };
     };
+    test_keychain: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Whether the keychain works */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Check"];
+                };
+            };
+            /** @description The broker failed; its log has the cause */
+            500: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request was refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     list_links: {
         parameters: {
             query?: never;
@@ -8737,6 +8871,80 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Summary"];
                 };
+            };
+            /** @description The broker failed; its log has the cause */
+            500: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request was refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    popover_activity: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The counts since the start */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PopoverActivity"];
+                };
+            };
+            /** @description The broker failed; its log has the cause */
+            500: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request was refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    close_popover: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The popover is closing, if it was open */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description The broker failed; its log has the cause */
             500: {
@@ -10850,6 +11058,82 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Timer"];
+                };
+            };
+            /** @description The broker failed; its log has the cause */
+            500: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request was refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    check_toast_permission: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The permission */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToastPermission"];
+                };
+            };
+            /** @description The broker failed; its log has the cause */
+            500: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+            /** @description The request was refused */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    request_toast_permission: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The permission */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToastPermission"];
                 };
             };
             /** @description The broker failed; its log has the cause */
