@@ -137,12 +137,11 @@ fn origin(notification: &Notification) -> String {
     // A hook's title begins with the coding agent, as in "Codex finished".
     let is_product_in_title = notification.scope == Scope::Hook;
     let product = if is_product_in_title { None } else { Some(&*notification.agent) };
-    let parts = [
-        notification.project_unless_named(),
-        notification.branch.as_deref(),
-        product,
-        notification.host.as_deref(),
-    ];
+    let project = notification.project_unless_named();
+    // A branch needs no label after its project.
+    let label = if project.is_some() { "" } else { "Branch: " };
+    let branch = notification.branch.as_ref().map(|branch| format!("{label}{branch}"));
+    let parts = [project, branch.as_deref(), product, notification.host.as_deref()];
     one_line(&parts.into_iter().flatten().collect::<Vec<_>>().join(" · "))
 }
 
