@@ -261,17 +261,15 @@ fn a_linked_server_lists_what_it_has_sent_and_its_jump_releases_a_withheld_promp
     assert_eq!(status(&server), "nothing waiting, 1 update on this machine");
 
     // Codex's hook withholds its prompt while a list is open in which the user could answer.
-    let inbox = Pane::with_tui(&laptop);
-    inbox.wait_for_text("On the laptop");
+    let _browser = laptop.operator_api().hold_stream_open();
     server.write("request.json", hook_fixture("codex/PermissionRequest").to_string());
-    let hook = "agentnotify hook codex <request.json; echo released-$?";
     let pane = tmux.new_pane();
-    tmux.tmux(&["send-keys", "-t", &pane, &format!("cd; {hook}"), "Enter"]);
+    tmux.tmux(&["select-window", "-t", "%0"]);
+    tmux.run(&pane, "cd; (agentnotify hook codex <request.json >reply && mv reply released) &");
     let [question] = api.wait_for_pending();
     assert_eq!(jump(""), pane);
-    wait_until("the hook's end", || {
-        tmux.tmux(&["capture-pane", "-p", "-t", &pane]).contains("released-0")
-    });
+    wait_until("the hook's end", || server.path().join("released").exists());
+    assert_eq!(server.read("released"), "");
     let card = question["notification_id"].as_str().unwrap();
     assert_contains(laptop.cli(&["why", card]).text(), "you went to its terminal");
     assert_eq!(status(&laptop), "2 waiting, 1 update");
