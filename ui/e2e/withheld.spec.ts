@@ -38,13 +38,17 @@ test("a wait without buttons says where to answer, and a failure does not", asyn
 });
 
 test("a digit on Gemini CLI's permission says where to answer it", async ({ app, page }) => {
-  const details = { type: "exec", command: "npm test" };
+  const details = { type: "exec", command: "npm test && sudo rm -r dist" };
   await app.hook("gemini", "shop", "Notification", {
     notification_type: "ToolPermission",
     details,
   });
   await app.signIn();
   await expect(card(app, "npm test")).toContainText("Answer in its terminal");
+  await expect(card(app, "npm test").getByRole("listitem")).toHaveText([
+    "Deletes recursively",
+    "Runs as root or another user",
+  ]);
   await expect(card(app, "npm test").getByRole("textbox")).toHaveCount(0);
   await page.keyboard.press("1");
   await expect(page.getByRole("status")).toContainText("only in its terminal");
