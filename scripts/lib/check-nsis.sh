@@ -8,7 +8,7 @@ run_key='HKCU\Software\Microsoft\Windows\CurrentVersion\Run'
 uninstall_key='HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\AgentNotify'
 identity_key='HKCU\Software\Classes\AppUserModelId\dev.agentnotify.app'
 
-# windows PROGRAM ARGUMENT...: runs it as from a new terminal, with the registry's PATH.
+# windows PROGRAM ARGUMENT...: runs it as a new terminal would, with the registry's PATH.
 windows() { "$in_wine" "$@" | tr -d '\r'; }
 cli() { windows "$folder\\agentnotify.exe" "$@"; }
 # read_value KEY NAME: its type and content, or nothing.
@@ -19,7 +19,11 @@ has_login_entry() { [ -n "$(login_entry)" ]; }
 has_activator() { [ -n "$(read_value "$identity_key" CustomActivator)" ]; }
 broker_pid() { cli health | jq -er .pid; }
 pending_question() { cli interactions list --status pending --json | jq -er '.[].id'; }
-list() { ls "$1" 2>/dev/null | xargs; }
+# list PATH: the file, or all in the folder, or nothing.
+list() { find "$1" 2>/dev/null || true; }
+running_programs() { windows wmic process get name | grep -ao 'agentnotify[a-z-]*' | LC_ALL=C sort -u | xargs; }
+# activator_command CLASS
+activator_command() { windows reg query "HKCU\\Software\\Classes\\CLSID\\$1" /s 2>/dev/null | sed -n 's/.*REG_SZ *//p' || true; }
 # The app that the installer starts would keep a pipe open.
 run_setup() { "$in_wine" "$file" /S >>"$scratch/log" 2>&1; }
 # A copy of it, as Windows runs one, but that is waited for.
@@ -69,6 +73,8 @@ check_lifecycle() {
   wait_until "the tray app" broker_pid
   wait_until "the toasts' activator" has_activator
   class=$(read_value "$identity_key" CustomActivator | cut -d' ' -f2)
+  expect "a click on a toast starts the installed app" "$(activator_command "$class")" \
+    "\"$folder\\agentnotify-desktop.exe\" --config-dir \"$app_data\\AgentNotify\""
   cli install claude >/dev/null
   cli config set launchAtStartup true >/dev/null
   wait_until "the login entry" has_login_entry
@@ -97,15 +103,16 @@ check_lifecycle() {
 
   echo "Uninstalling, with the app and the service running:"
   cli service install >/dev/null
+  expect "both run" "$(running_programs)" "agentnotify-desktop agentnotifyd"
   run_uninstaller
-  expect "no program runs" "$(windows wmic process get name | grep -c agentnotify || true)" 0
+  expect "no program runs" "$(running_programs)" ""
   expect "the programs are gone" "$(list "$programs")$(list "$shortcut")" ""
   expect "the agent's settings are as before" "$(cat "$settings")" "$own_settings"
   expect "PATH is as before" "$(user_path)" ""
   expect "only our login entries are gone" \
     "$(windows reg query "$run_key" | awk '/REG_/ { print $1 }')" Other
   expect "the toasts' identity is gone" "$(read_value "$identity_key" DisplayName)" ""
-  expect "so is their activator" "$(windows reg query "HKCU\\Software\\Classes\\CLSID\\$class" /s 2>/dev/null | grep -c REG_ || true)" 0
+  expect "so is their activator" "$(activator_command "$class")" ""
   expect "Windows no longer lists the app" "$(read_value "$uninstall_key" DisplayVersion)" ""
   expect "the data is kept" "$(list "$stored/broker.db")" "$stored/broker.db"
   run_setup

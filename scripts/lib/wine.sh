@@ -30,4 +30,4 @@ add_activator_proxy() {
 }
 
 # Ends every program in WINEPREFIX, and no other.
-stop_wine() { wineserver --kill 2>/dev/null && wineserver --wait || true; }
+stop_wine() { ! wineserver --kill 2>/dev/null || wineserver --wait; }

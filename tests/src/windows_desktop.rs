@@ -17,8 +17,8 @@ use windows_sys::Win32::UI::Input::KeyboardAndMouse::{
     MOUSEEVENTF_RIGHTUP, RegisterHotKey, VIRTUAL_KEY, keybd_event, mouse_event,
 };
 use windows_sys::Win32::UI::WindowsAndMessaging::{
-    FindWindowExW, GetDlgItemTextW, GetForegroundWindow, GetWindowRect, IDNO, IsWindowVisible,
-    PostMessageW, SetCursorPos, WM_COMMAND,
+    FindWindowExW, GetDlgItemTextW, GetForegroundWindow, GetWindowRect, IDNO, IsWindow,
+    IsWindowVisible, PostMessageW, SetCursorPos, WM_COMMAND,
 };
 
 use crate::{wait_for, wait_until};
@@ -28,7 +28,7 @@ pub const MENU: &str = "#32768";
 /// The class of the window of a console under Wine.
 pub const CONSOLE: &str = "WineConsoleClass";
 const DIALOG: &str = "#32770";
-const TRAY: &str = "Shell_TrayWnd";
+const TRAY: &str = "__winex11_standalone_tray";
 /// The id of the text in a message box.
 const MESSAGE_TEXT: i32 = 0xffff;
 
@@ -108,7 +108,8 @@ pub fn decline_message_box() -> String {
         PostMessageW(dialog, WM_COMMAND, IDNO as usize, 0);
         length as usize
     };
-    wait_until("the box to close", || !visible_windows(DIALOG).contains(&dialog));
+    // SAFETY: it takes only a number.
+    wait_until("the box to close", || unsafe { IsWindow(dialog) } == 0);
     String::from_utf16_lossy(&text[..length])
 }
 

@@ -17,6 +17,11 @@ fn allow_button(serial: u32, question: &Value) -> String {
     format!("{serial}/{}/{}:allow", text(&question["notification_id"]), text(&question["id"]))
 }
 
+/// Makes COM forget the classes of programs that were killed, which Windows does by itself.
+fn restart_com(home: &Home) {
+    home.command("net").args(["stop", "rpcss"]).run();
+}
+
 fn decision(hook_output: &str) -> Value {
     let output: Value = serde_json::from_str(hook_output).unwrap();
     output["hookSpecificOutput"]["decision"]["behavior"].clone()
@@ -26,6 +31,7 @@ fn decision(hook_output: &str) -> Value {
 #[ignore = "only scripts/wine runs it"]
 fn a_button_answers_and_a_text_field_replies_once() {
     let (_agent, home) = quiet_home();
+    restart_com(&home);
     let _app = start_tray_app(&home);
     let api = home.api();
     home.run_hook("claude", &claude_payload("Stop"));
@@ -80,6 +86,7 @@ fn a_click_starts_the_app_again_after_a_crash() {
     let [question] = home.api().wait_for_pending();
     drop(app);
     assert_eq!(home.broker_pid(), None);
+    restart_com(&home);
 
     let _started_by_com = KillBroker(&home);
     click_toast(&app_id, &allow_button(1, &question), None);

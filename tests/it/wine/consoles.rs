@@ -38,7 +38,7 @@ fn jump_to_latest(home: &Home) {
 #[test]
 #[ignore = "only scripts/wine runs it"]
 fn a_jump_raises_the_agents_console_which_is_then_quiet() {
-    let mut home = Home::default();
+    let mut home = Home::with_config(json!({"awayAfterSeconds": 3600}));
     let _daemon = start_daemon_with_desktop(&home);
     let (agent, window) = open_console(&home, &mut home.command("cmd"));
     let _other = open_console(&home, &mut home.command("cmd"));
@@ -50,7 +50,7 @@ fn a_jump_raises_the_agents_console_which_is_then_quiet() {
             home.run_hook("claude", &claude_payload("Stop"));
             let id = api.get("/v1/notifications")[0]["id"].take();
             let decision = wait_for("a decision", || {
-                api.decisions(text(&id)).into_iter().find(|line| line.contains("its terminal"))
+                api.decisions(text(&id)).into_iter().find(|line| line.starts_with("toast s"))
             });
             eprintln!("{decision}");
             if decision.contains("looking at its terminal") { Some(decision) } else { None }

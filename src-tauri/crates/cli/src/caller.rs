@@ -91,7 +91,15 @@ pub fn location_for_runtime(
     if runtime.shared {
         return runtime::find_front_end(runtime, &folder?).map(location::for_process);
     }
-    Some(location::current(&mut ancestry_from_agent(runtime, ancestry).iter().cloned(), folder))
+    let lineage = ancestry_from_agent(runtime, ancestry);
+    let mut location = location::current(&mut lineage.iter().cloned(), folder);
+    // On Windows the line of parents may end before it reaches the agent.
+    if let Some(agent) = runtime.process
+        && lineage.first().is_none_or(|first| first.id != agent)
+    {
+        location.console_owner = process::console_owner(agent.pid).or(location.console_owner);
+    }
+    Some(location)
 }
 
 /// Finds the identity and the terminal of a session on Codex's shared server, by asking the server.

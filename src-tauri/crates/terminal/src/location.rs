@@ -5,6 +5,7 @@ use agentnotify_platform::process::{self, Process};
 use agentnotify_platform::{host_name, non_blank_env, tool};
 
 use crate::programs;
+use crate::windows_console::MINTTY;
 
 /// The variables that are recorded in addition to those of each terminal program.
 const COMMON_VARIABLES: &[&str] = &["WINDOWID", "SSH_CONNECTION"];
@@ -61,6 +62,9 @@ fn capture(
         if let Some(value) = variable(name).filter(fits) {
             location.variables.insert(name.to_string(), value);
         }
+    }
+    if cfg!(windows) && variable(MINTTY.0).as_deref() == Some(MINTTY.1) {
+        location.variables.insert(MINTTY.0.to_owned(), MINTTY.1.to_owned());
     }
     let find_tool = |name: &str| {
         let path = tool::find(name, &variable("PATH")?)?;

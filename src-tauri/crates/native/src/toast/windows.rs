@@ -4,7 +4,7 @@
 #[path = "windows/activator.rs"]
 mod activator;
 #[path = "windows/identity.rs"]
-mod identity;
+pub mod identity;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};

@@ -3,8 +3,8 @@
 use windows::UI::Notifications::{NotificationSetting, ToastNotificationManager};
 
 use super::Permission;
-use crate::APP_ID;
 use crate::toast::EventLoop;
+use crate::toast::system::identity::current_app_id;
 
 pub const DENIED: &str = "notifications are turned off in Windows Settings";
 pub const DENIED_ADVICE: &str = "In Settings, under System and Notifications, turn on \
@@ -15,7 +15,7 @@ pub const UNKNOWN_ADVICE: &str = "Run `agentnotify test`. If nothing appears, lo
 
 /// Reads the setting, which Windows lacks until the program's first toast.
 pub async fn check(_: EventLoop) -> Permission {
-    let notifier = ToastNotificationManager::CreateToastNotifierWithId(&APP_ID.into());
+    let notifier = ToastNotificationManager::CreateToastNotifierWithId(&current_app_id().into());
     match notifier.and_then(|notifier| notifier.Setting()) {
         Ok(NotificationSetting::Enabled) => Permission::Allowed,
         Ok(_) => Permission::Denied,

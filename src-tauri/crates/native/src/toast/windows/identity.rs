@@ -4,6 +4,7 @@
 //! uninstaller, in `packaging/windows`, removes them.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use agentnotify_platform::DataDir;
 use windows::core::GUID;
@@ -15,6 +16,13 @@ use crate::{APP_ID, APP_NAME, DesktopError};
 /// The COM class of the default data folder's activator.
 const DEFAULT_CLASS: u128 = 0x7c1f_52a9_3be4_4d06_9a57_e1c8_04d2_6b3f;
 const TRAY_APP: &str = "agentnotify-desktop.exe";
+
+static REGISTERED_APP_ID: OnceLock<String> = OnceLock::new();
+
+/// Returns the app id under which this process shows toasts, or the default one if it shows none.
+pub fn current_app_id() -> &'static str {
+    REGISTERED_APP_ID.get().map_or(APP_ID, String::as_str)
+}
 
 /// The names under which Windows knows one data folder's toasts. Windows keeps one activator for
 /// each app id, so each data folder has an id of its own.
@@ -40,6 +48,7 @@ impl Identity {
         if let Some(icon) = icon_file(dir) {
             entry.set_string("IconUri", icon.to_string_lossy())?;
         }
+        REGISTERED_APP_ID.get_or_init(|| identity.app_id.clone());
         Ok(identity)
     }
 
