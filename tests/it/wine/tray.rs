@@ -44,9 +44,10 @@ fn the_tray_app_works_as_far_as_it_can_without_a_webview() {
     assert_eq!(home.doctor_check("tray"), "ok: the icon is shown");
     assert_contains(&home.doctor_check("WebView2"), "which is not installed");
 
-    // Each way to the popover ends in the message that says what is missing.
-    home.cli(&["open"]).text();
+    // The first run's welcome, and each way to the popover, end in a message about WebView2.
     assert_contains(&decline_message_box(), "need Microsoft's WebView2 Runtime");
+    home.cli(&["open"]).text();
+    assert_contains(&decline_message_box(), "WebView2");
     click_tray_icon(Button::Left);
     assert_contains(&decline_message_box(), "WebView2");
     press(&[VK_CONTROL, VK_LWIN, VK_A]);
