@@ -39,7 +39,7 @@ fn login_entry() -> Option<String> {
 #[test]
 #[ignore = "only scripts/wine runs it"]
 fn the_tray_app_works_as_far_as_it_can_without_a_webview() {
-    let home = Home::default();
+    let home = Home::before_first_run();
     let mut app = start_tray_app(&home);
     assert_eq!(home.doctor_check("tray"), "ok: the icon is shown");
     assert_contains(&home.doctor_check("WebView2"), "which is not installed");

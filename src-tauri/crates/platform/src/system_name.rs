@@ -15,5 +15,5 @@ pub fn system_name() -> Option<String> {
 pub fn system_name() -> Option<String> {
     use sysinfo::System;
 
-    Some(format!("{} ({})", System::long_os_version()?, System::kernel_version()?))
+    Some(format!("{} ({})", System::long_os_version().ok()?, System::kernel_version().ok()?))
 }
