@@ -363,9 +363,9 @@ fn the_main_window_opens_from_the_menu_and_the_popover_and_new_hotkeys_work_at_o
     wait_until("the popover to hide", || desktop.popover().is_none());
     desktop.press("Tab space");
     desktop.screen.wait_until_still(window);
-    desktop.press("ctrl+alt+n");
-    wait_until("the new hotkey", || desktop.doctor_check("hotkey") == "ok: Ctrl+Alt+N");
-    desktop.press("ctrl+alt+n");
+    desktop.press("ctrl+super+n");
+    wait_until("the new hotkey", || desktop.doctor_check("hotkey") == "ok: Ctrl+Super+N");
+    desktop.press("ctrl+super+n");
     desktop.wait_for_popover();
 
     // The jump hotkey must be another key, and goes round the terminals that wait.
@@ -374,7 +374,7 @@ fn the_main_window_opens_from_the_menu_and_the_popover_and_new_hotkeys_work_at_o
         wait_until(check, || desktop.doctor_check("jump hotkey") == check);
     };
     assert_eq!(desktop.doctor_check("jump hotkey"), "ok: none");
-    set_jump_hotkey("alt+ctrl+n", "failed: alt+ctrl+n is not available: it opens the popover");
+    set_jump_hotkey("win+ctrl+n", "failed: win+ctrl+n is not available: it opens the popover");
     set_jump_hotkey("Ctrl+Super+J", "ok: Ctrl+Super+J");
     let toasts = desktop.watch_toasts();
     desktop.press("ctrl+super+j");

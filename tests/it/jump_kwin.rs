@@ -1,5 +1,5 @@
-//! Tests jumping in Plasma 6, against a fake KWin that runs our scripts with Node. `plasma` tests
-//! the real Plasma 5, whose names differ.
+//! Tests jumping and the popover's place in Plasma 6, against a fake KWin that runs our scripts
+//! with Node. `plasma` tests the real Plasma 5, whose names differ.
 //!
 //! A jump brings the terminal of a notification's sender to the front.
 
@@ -53,6 +53,32 @@ fn plasma_6_raises_the_window_and_keeps_no_script() {
         assert_eq!(jump["reached"], "pane", "{jump}");
         assert_eq!(kwin.lock().unwrap().windows[2]["active"], true);
         wait_until("the unloading", || kwin.lock().unwrap().scripts.is_empty());
+    }
+}
+
+#[test]
+fn plasma_6_puts_the_popover_beside_a_panel_on_any_edge_of_the_right_screen() {
+    let script = concat!(
+        include_str!("../../src-tauri/crates/native/src/windowing/kwin/common.js"),
+        include_str!("../../src-tauri/crates/native/src/windowing/kwin/popover.js"),
+    );
+    let home = Home::default();
+    // The click on the icon, the second screen's panel and work area, and the popover's corner.
+    for (click, panel, work_area, (x, y)) in [
+        (None, [1920, 756, 1280, 44], [1920, 0, 1280, 756], (2792, 188)),
+        (None, [1920, 0, 1280, 30], [1920, 30, 1280, 770], (2792, 38)),
+        (None, [1920, 0, 44, 800], [1964, 0, 1236, 800], (1972, 231)),
+        (Some((2500, 780)), [1920, 756, 1280, 44], [1920, 0, 1280, 756], (2300, 188)),
+        (Some((1900, 1060)), [1920, 756, 1280, 44], [1920, 0, 1280, 756], (1512, 492)),
+    ] {
+        let click = click.map(|(x, y)| json!({"x": x, "y": y}));
+        let request = json!({"pid": 7, "width": 400, "click": click});
+        let input =
+            json!({"script": script, "request": request, "panel": panel, "workArea": work_area});
+        let mut node = home.command("node");
+        node.args(["-e", include_str!("jump_kwin/two_screens.js")]);
+        let placed = node.run_with_input(input.to_string().as_bytes()).json();
+        assert_eq!(placed, json!([x, y, true]), "{request}, {panel:?}");
     }
 }
 

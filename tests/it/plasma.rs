@@ -42,11 +42,14 @@ fn a_toast_stays_until_a_click_allows(
     agent.send_prompt("%run touch first");
     let buttons = toasts.wait_for_toast(ASKING).buttons;
     assert_eq!(buttons[0], "Allow");
-    // An update's toast lasts longer than those that Plasma times itself.
-    let update = plasma.send("info", "Passing");
-    plasma.wait_for_toasts(2);
+    // These toasts last longer than those that Plasma times itself. It would refuse the second as a
+    // repetition of the first.
+    let updates = [(); 2].map(|()| plasma.send("info", "Passing"));
+    plasma.wait_for_toasts(3);
     plasma.wait_for_toasts(1);
-    plasma.cli(&["resolve", &update]).text();
+    for id in updates {
+        plasma.cli(&["resolve", &id]).text();
+    }
     plasma.wait_for_keyboard("editor");
     plasma.keep_screenshot("asking");
     plasma.click_toast_button(0, buttons.len());

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex};
 use serde_json::Value;
 
 use super::{Desktop, HEIGHT, MouseButton, POPOVER_WIDTH, Rect, WIDTH};
-use crate::{Home, Process, wait_for, wait_until};
+use crate::{Home, Process, RunCommand, wait_for, wait_until};
 
 /// The variables of a Plasma session. The last ones spare the work of OpenGL.
 const ENVIRONMENT: [(&str, &str); 9] = [
@@ -70,6 +70,8 @@ impl Plasma {
         home.write(".config/kscreenlockerrc", "[Daemon]\nAutolock=false\n");
         let mut plasma = Self { desktop: Desktop::display_and_bus(home), windows: Arc::default() };
 
+        // KWin would take the X server's repeats of a key for new presses.
+        plasma.command("xset").args(["r", "off"]).run().text();
         let mut kwin = plasma.command(kwin_without_capabilities());
         kwin.env_remove("WAYLAND_DISPLAY").env_remove("QT_QPA_PLATFORM");
         kwin.args(["--socket=wayland-0", &format!("--width={WIDTH}")]);

@@ -6,7 +6,7 @@
   import { liveResource } from "../live.svelte";
   import Field from "./Field.svelte";
   import { getForm } from "./form.svelte";
-  import { formatHotkey } from "./hotkey";
+  import { formatHotkey, isSuperKey } from "./hotkey";
 
   /** The tray app takes a moment to register a hotkey, and no event reports the result. */
   const REGISTRATION_DELAY_MS = 500;
@@ -25,9 +25,11 @@
   const checks = liveResource("diagnostics", (api) => api.diagnostics());
   const check = $derived(checks.value?.find((check) => check.name === label.toLowerCase()));
   let recording = $state(false);
+  let isSuperDown = false;
 
   async function onkeydown(event: KeyboardEvent): Promise<void> {
-    const hotkey = recording ? formatHotkey(event) : null;
+    if (isSuperKey(event)) isSuperDown = true;
+    const hotkey = recording ? formatHotkey(event, isSuperDown) : null;
     // Tab still moves the focus, and Escape cancels the recording.
     if (hotkey === null || hotkey === "Tab") return;
     event.preventDefault();
@@ -58,9 +60,14 @@
       // Safari does not give a clicked button the keyboard.
       (event.currentTarget as HTMLElement).focus();
       recording = !recording;
+      // The desktop may have kept the release of the key to itself.
+      isSuperDown = false;
     }}
     onblur={() => (recording = false)}
     {onkeydown}
+    onkeyup={(event: KeyboardEvent) => {
+      if (isSuperKey(event)) isSuperDown = false;
+    }}
   >
     {recording ? "Press the keys…" : (value?.replaceAll("+", " + ") ?? "None")}
   </Button>

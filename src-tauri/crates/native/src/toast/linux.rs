@@ -130,6 +130,9 @@ impl ToastService for SystemService {
         }
         let (priority, body) = match &self.gnome {
             Some(banners) => (banners.priority(toast), gnome::format_body(toast)),
+            None if supports(INLINE_REPLY) && supports("body-markup") => {
+                (toast.priority, format_plasma_body(toast))
+            }
             None => (toast.priority, format_body(toast, supports("body-markup"))),
         };
         let urgency: u8 = match priority {
@@ -154,8 +157,18 @@ impl ToastService for SystemService {
             .duration_on(supports(INLINE_REPLY))
             .map_or(0, |time| i32::try_from(time.as_millis()).unwrap_or(i32::MAX));
 
-        let call = (APP_NAME, replaces, &self.icon, &toast.title, body, actions, hints, timeout_ms);
-        let id: u32 = self.service.call("Notify", &call).await.map_err(to_desktop_error)?;
+        let title = toast.title.clone();
+        let mut call = (APP_NAME, replaces, &self.icon, title, body, actions, hints, timeout_ms);
+        let mut reply = self.service.call("Notify", &call).await;
+        // Plasma refuses the same words within a second, even if the first toast was withdrawn.
+        if let Err(zbus::Error::MethodError(name, ..)) = &reply
+            && name.ends_with(".ExcessNotificationGeneration")
+        {
+            let (_, _, _, title, ..) = &mut call;
+            title.push(' ');
+            reply = self.service.call("Notify", &call).await;
+        }
+        let id: u32 = reply.map_err(to_desktop_error)?;
         Ok(id.to_string())
     }
 
@@ -176,6 +189,15 @@ fn format_body(toast: &Toast, reads_markup: bool) -> String {
         [&*toast.body, &*toast.origin].into_iter().filter(|text| !text.is_empty()).collect();
     let text = lines.join("\n");
     if reads_markup { escape_markup(&text) } else { text }
+}
+
+/// Sets the origin in italics, since Plasma's narrow lines would let it pass for more of a command.
+fn format_plasma_body(toast: &Toast) -> String {
+    let mut text = escape_markup(&toast.body);
+    if !toast.origin.is_empty() {
+        text = format!("{text}\n<i>{}</i>", escape_markup(&toast.origin));
+    }
+    text.trim_start_matches('\n').to_owned()
 }
 
 fn parse_signal(message: &Message) -> Option<ServiceSignal> {
