@@ -178,16 +178,20 @@ impl Gnome {
         self.eval("driver.listedTitles().join(', ')").as_str().unwrap().to_owned()
     }
 
-    /// Clicks this text in the toast or in the tray icon's menu, once it is there.
+    /// Clicks this text in the toast or in the tray icon's menu, and waits until that closes.
     #[track_caller]
     pub fn click_text(&self, text: &str) {
-        self.click_found(&format!("driver.findText({})", json!(text)), MouseButton::Left);
+        let text = json!(text);
+        self.point_and_click(&format!("driver.pointAtText({text})"), MouseButton::Left);
+        // The Shell can miss a click if the pointer has left by the time that it gets to it.
+        wait_until("the click", || self.eval(&format!("driver.showsText({text})")) == false);
+        self.move_pointer_away();
     }
 
     /// Clicks the tray icon, once it is there, and returns its distance from the screen's left.
     #[track_caller]
     pub fn click_tray_icon(&self, button: MouseButton) -> i32 {
-        self.click_found("driver.findTrayIcon()", button)
+        self.point_and_click("driver.pointAtTrayIcon()", button)
     }
 
     /// Presses keys together, given as X11's names with `+` between them.
@@ -217,21 +221,15 @@ impl Gnome {
     }
 
     #[track_caller]
-    fn click_found(&self, finder: &str, button: MouseButton) -> i32 {
-        let point = wait_for(finder, || Some(self.eval(finder)).filter(Value::is_array));
-        self.move_pointer(&point);
+    fn point_and_click(&self, pointing: &str, button: MouseButton) -> i32 {
+        let x = wait_for(pointing, || self.eval(pointing).as_f64());
         self.eval(&format!("driver.click({})", button as u8));
-        // A toast under the pointer would take the keyboard.
-        self.move_pointer_away();
-        point[0].as_f64().unwrap() as i32
+        x as i32
     }
 
+    /// Moves the pointer to a corner, since a toast under it would take the keyboard.
     fn move_pointer_away(&self) {
-        self.move_pointer(&json!([20, 700]));
-    }
-
-    fn move_pointer(&self, point: &Value) {
-        wait_until("the pointer", || self.eval(&format!("driver.moveTo(...{point})")) == true);
+        self.eval("driver.moveTo(20, 700)");
     }
 
     #[track_caller]
@@ -264,8 +262,8 @@ impl Gnome {
 impl Drop for Gnome {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            let state = self.try_eval("[driver.focusedWindow(), driver.banner()]");
-            eprintln!("GNOME's focused window and toast were: {state:?}");
+            let state = self.try_eval("[driver.focusedWindow(), driver.banner(), Main.modalCount]");
+            eprintln!("GNOME's focused window, toast and open menus were: {state:?}");
         }
     }
 }

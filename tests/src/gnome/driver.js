@@ -15,10 +15,13 @@ globalThis.driver = (() => {
   const visibleIn = (actor) =>
     actor?.mapped ? [actor, ...actor.get_children().flatMap(visibleIn)] : [];
   const textsIn = (actor) => visibleIn(actor).filter((part) => part instanceof Clutter.Text);
-  const middleOf = (actor) => {
+  /** Moves the pointer to an actor, and returns its x once the Shell has seen it arrive. */
+  const pointAt = (actor) => {
     if (!actor?.has_allocation()) return null;
     const { x, y } = actor.get_transformed_extents().get_center();
-    return [x, y];
+    mouse.notify_absolute_motion(now(), x, y);
+    while (actor && !(actor.reactive && actor.track_hover)) actor = actor.get_parent();
+    return actor?.hover ? x : null;
   };
   const trayIcon = () =>
     Object.entries(Main.panel.statusArea).find(([name]) => name.startsWith("appindicator"))?.[1];
@@ -27,14 +30,11 @@ globalThis.driver = (() => {
     Main.messageTray._notificationState === imports.ui.messageTray.State.SHOWN
       ? Main.messageTray._banner
       : null;
+  const findText = (text) =>
+    [banner(), trayIcon()?.menu.actor].flatMap(textsIn).find((part) => part.text === text);
 
   return {
-    /** Moves the pointer, and returns whether it had arrived before. */
-    moveTo(x, y) {
-      const [nowX, nowY] = global.get_pointer();
-      mouse.notify_absolute_motion(now(), x, y);
-      return Math.hypot(nowX - x, nowY - y) < 2;
-    },
+    moveTo: (x, y) => mouse.notify_absolute_motion(now(), x, y),
     click(button) {
       mouse.notify_button(now(), button, Clutter.ButtonState.PRESSED);
       mouse.notify_button(now(), button, Clutter.ButtonState.RELEASED);
@@ -54,9 +54,9 @@ globalThis.driver = (() => {
     banner: () => banner() && [...new Set(textsIn(banner()).map((part) => part.text))].join("\n"),
     listedTitles: () =>
       Main.messageTray.getSources().flatMap((from) => from.notifications.map((one) => one.title)),
-    findText: (text) =>
-      middleOf([banner(), trayIcon()?.menu.actor].flatMap(textsIn).find((it) => it.text === text)),
-    findTrayIcon: () => middleOf(visibleIn(trayIcon()).find((part) => part instanceof St.Icon)),
+    showsText: (text) => findText(text) !== undefined,
+    pointAtText: (text) => pointAt(findText(text)),
+    pointAtTrayIcon: () => pointAt(visibleIn(trayIcon()).find((part) => part instanceof St.Icon)),
     /** Returns whether this pixel was far from white when it was last asked about. */
     isColoured(x, y) {
       const place = `${x} ${y}`;
