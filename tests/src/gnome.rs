@@ -6,6 +6,7 @@
 
 use std::ops::Deref;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use zbus::blocking::Connection;
@@ -182,9 +183,17 @@ impl Gnome {
     #[track_caller]
     pub fn click_text(&self, text: &str) {
         let text = json!(text);
-        self.point_and_click(&format!("driver.pointAtText({text})"), MouseButton::Left);
-        // The Shell can miss a click if the pointer has left by the time that it gets to it.
-        wait_until("the click", || self.eval(&format!("driver.showsText({text})")) == false);
+        let pointing = format!("driver.pointAtText({text})");
+        self.point_and_click(&pointing, MouseButton::Left);
+        // GNOME rebuilds a menu just after it opens, and a click on an item that it drops is lost.
+        let mut clicked_at = Instant::now();
+        wait_until("the click", || {
+            if clicked_at.elapsed() > Duration::from_secs(1) && self.eval(&pointing).is_number() {
+                self.eval(&format!("driver.click({})", MouseButton::Left as u8));
+                clicked_at = Instant::now();
+            }
+            self.eval(&format!("driver.showsText({text})")) == false
+        });
         self.move_pointer_away();
     }
 
@@ -262,8 +271,8 @@ impl Gnome {
 impl Drop for Gnome {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            let state = self.try_eval("[driver.focusedWindow(), driver.banner(), Main.modalCount]");
-            eprintln!("GNOME's focused window, toast and open menus were: {state:?}");
+            let state = self.try_eval("[driver.banner(), Main.modalCount]");
+            eprintln!("GNOME's toast and its count of open menus were: {state:?}");
         }
     }
 }
