@@ -21,7 +21,7 @@ broker_pid() { cli health | jq -er .pid; }
 pending_question() { cli interactions list --status pending --json | jq -er '.[].id'; }
 # list PATH: the file, or all in the folder, or nothing.
 list() { find "$1" 2>/dev/null || true; }
-running_programs() { windows wmic process get name | grep -ao 'agentnotify[a-z-]*' | LC_ALL=C sort -u | xargs; }
+running_programs() { windows wmic process get name | tr -d '\0' | grep -ao 'agentnotify[a-z-]*' | LC_ALL=C sort -u | xargs; }
 # activator_command CLASS
 activator_command() { windows reg query "HKCU\\Software\\Classes\\CLSID\\$1" /s 2>/dev/null | sed -n 's/.*REG_SZ *//p' || true; }
 # The app that the installer starts would keep a pipe open.
