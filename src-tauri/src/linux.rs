@@ -45,13 +45,6 @@ pub fn announce_popover_to_gnome(popover: &WebviewWindow, click: Option<(f64, f6
     }
 }
 
-/// Asks GNOME to raise the open main window, since its tray menu comes with no activation token.
-pub fn raise_main_window_in_gnome() {
-    if needs_gnome_extension() {
-        tauri::async_runtime::block_on(gnome::raise_main_window());
-    }
-}
-
 /// Makes GTK send `token` with its next request for the keyboard. X11 needs no token.
 fn hand_token_to_gtk(display: &gtk::gdk::Display, token: String) {
     let Ok(token) = CString::new(token) else { return };

@@ -33,8 +33,6 @@ pub fn open(app: &AppHandle, access: &WindowAccess, page: Page) -> tauri::Result
     let window = match app.get_webview_window(LABEL) {
         Some(window) => {
             window.eval(format!("location.hash = '{fragment}'"))?;
-            #[cfg(target_os = "linux")]
-            crate::linux::raise_main_window_in_gnome();
             window
         }
         None => crate::webview::builder(app, LABEL, access, fragment)?

@@ -150,9 +150,10 @@ fn a_click_on_a_toast_jumps_to_the_pane(gnome: &Gnome, agent: &CodingAgent<'_>) 
     gnome.screenshot("jump");
 }
 
+/// GNOME raises an open window only for the activation token that came with the click.
 fn the_main_window_comes_forward(gnome: &Gnome) {
     for _ in ["opened", "raised"] {
-        gnome.click_tray_icon(MouseButton::Left);
+        gnome.click_tray_icon(MouseButton::Right);
         gnome.click_text("Settings");
         gnome.wait_for_focus("AgentNotify");
         gnome.press("Alt_L+Tab");
@@ -209,8 +210,11 @@ fn wait_for_popover(gnome: &Gnome) -> Rect {
         let (title, frame) = gnome.focused_window()?;
         if title == "AgentNotify" && frame.width == POPOVER_WIDTH { Some(frame) } else { None }
     });
-    // The logo, in its top left corner.
-    gnome.wait_for_colour(popover.x + 22, popover.y + 25);
+    // The page's background is a bluish grey, and the empty window's a reddish one.
+    wait_until("the popover's page", || {
+        let [red, _, blue] = gnome.colour_at(popover.x + 4, popover.y + 400);
+        red > 200 && blue > red
+    });
     popover
 }
 

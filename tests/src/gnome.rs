@@ -38,6 +38,8 @@ pub enum MouseButton {
     Left = 1,
     /// The wheel's button.
     Middle = 2,
+    /// The button that opens a menu.
+    Right = 3,
 }
 
 /// A private GNOME session around a scratch [`Home`], to which it dereferences.
@@ -157,10 +159,11 @@ impl Gnome {
         })
     }
 
-    /// Waits until something far from white is drawn at this point.
+    /// Returns the red, green and blue of a pixel.
     #[track_caller]
-    pub fn wait_for_colour(&self, x: i32, y: i32) {
-        wait_until("a drawing", || self.eval(&format!("driver.isColoured({x}, {y})")) == true);
+    pub fn colour_at(&self, x: i32, y: i32) -> [u8; 3] {
+        let reading = format!("driver.colourAt({x}, {y})");
+        wait_for("a pixel", || serde_json::from_value(self.eval(&reading)).ok())
     }
 
     /// Returns the title, the body and the buttons of the toast on the screen, one a line.
@@ -185,7 +188,7 @@ impl Gnome {
         let text = json!(text);
         let pointing = format!("driver.pointAtText({text})");
         self.point_and_click(&pointing, MouseButton::Left);
-        // GNOME rebuilds a menu just after it opens, and a click on an item that it drops is lost.
+        // GNOME rearranges a menu just after it opens, and can lose a click at that moment.
         let mut clicked_at = Instant::now();
         wait_until("the click", || {
             if clicked_at.elapsed() > Duration::from_secs(1) && self.eval(&pointing).is_number() {

@@ -8,9 +8,8 @@ globalThis.driver = (() => {
   const mouse = seat.create_virtual_device(Clutter.InputDeviceType.POINTER_DEVICE);
   const keyboard = seat.create_virtual_device(Clutter.InputDeviceType.KEYBOARD_DEVICE);
   const now = () => GLib.get_monotonic_time();
-  // The blue part of each pixel that was read. Reading one takes until the next frame.
-  const blues = new Map();
-  const PENDING = Infinity;
+  // The last colour that was read at each place. Reading one takes until the next frame.
+  const colours = new Map();
 
   const visibleIn = (actor) =>
     actor?.mapped ? [actor, ...actor.get_children().flatMap(visibleIn)] : [];
@@ -57,15 +56,18 @@ globalThis.driver = (() => {
     showsText: (text) => findText(text) !== undefined,
     pointAtText: (text) => pointAt(findText(text)),
     pointAtTrayIcon: () => pointAt(visibleIn(trayIcon()).find((part) => part instanceof St.Icon)),
-    /** Returns whether this pixel was far from white when it was last asked about. */
-    isColoured(x, y) {
+    /** Returns a pixel's red, green and blue once they have been read, and null until then. */
+    colourAt(x, y) {
       const place = `${x} ${y}`;
-      if (blues.get(place) < 200) return blues.delete(place);
-      if (blues.get(place) !== PENDING) {
-        blues.set(place, PENDING);
-        new Shell.Screenshot().pick_color(x, y).then(([color]) => blues.set(place, color.blue));
+      const colour = colours.get(place);
+      if (colour) colours.delete(place);
+      if (colour === undefined) {
+        colours.set(place, null);
+        new Shell.Screenshot()
+          .pick_color(x, y)
+          .then(([{ red, green, blue }]) => colours.set(place, [red, green, blue]));
       }
-      return false;
+      return colour ?? null;
     },
     isSavingScreenshot: false,
     async screenshot(path) {

@@ -12,8 +12,8 @@ use zbus::zvariant::{DynamicType, Type};
 use super::bus;
 
 const EXTENSION: &str = "dev.agentnotify.Shell";
-/// How long one of our own windows waits for the Shell.
-const OWN_WINDOW_TIMEOUT: Duration = Duration::from_millis(500);
+/// How long the popover waits for the Shell.
+const POPOVER_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// A window as the extension lists it: its id, its process, its title, and whether it has the keys.
 pub(crate) type ListedWindow = (u64, u32, String, bool);
@@ -34,16 +34,7 @@ pub(crate) fn hides_banners(timeout: Duration) -> bool {
 /// the extension, GNOME chooses the place.
 pub async fn announce_popover(click: Option<(i32, i32)>) {
     let arguments = (std::process::id(), Vec::from_iter(click));
-    let _ = call::<()>("ExpectPopover", &arguments, OWN_WINDOW_TIMEOUT).await;
-}
-
-/// Raises this process's main window, which GNOME would leave behind for want of a token.
-pub async fn raise_main_window() {
-    let own_windows = list_windows(&[std::process::id()], OWN_WINDOW_TIMEOUT).await;
-    // The extension does not list the popover.
-    for (id, pid, ..) in own_windows.unwrap_or_default() {
-        let _ = raise_window(pid, id, OWN_WINDOW_TIMEOUT).await;
-    }
+    let _ = call::<()>("ExpectPopover", &arguments, POPOVER_TIMEOUT).await;
 }
 
 /// Lists the windows of these processes.

@@ -58,20 +58,18 @@ export default class AgentNotifyExtension {
     Gio.bus_unown_name(this.nameId);
     this.object.unexport();
     this.connection.close(null, null);
-    this.connection = this.object = this.expected = this.popover = null;
+    this.connection = this.object = this.expected = null;
   }
 
   /** Returns the id, process, title and focus of each window of these processes, and no other. */
   ListWindows(pids) {
-    return windowsOf(pids)
-      .filter((window) => window !== this.popover)
-      .map((window) => [
-        window.get_id(),
-        window.get_pid(),
-        window.get_title() ?? "",
-        // In the overview, keys go to its search.
-        window.has_focus() && !Main.overview.visible,
-      ]);
+    return windowsOf(pids).map((window) => [
+      window.get_id(),
+      window.get_pid(),
+      window.get_title() ?? "",
+      // In the overview, keys go to its search.
+      window.has_focus() && !Main.overview.visible,
+    ]);
   }
 
   /** Goes to the window's workspace, and gives it the keyboard. `deadline` is in Unix seconds. */
@@ -90,7 +88,6 @@ export default class AgentNotifyExtension {
     const { pid, anchor, until } = this.expected ?? {};
     if (window.get_pid() !== pid || GLib.get_monotonic_time() > until) return;
     this.expected = null;
-    this.popover = window;
     placeBeside(window, anchor);
     window.make_above();
     window.stick();
