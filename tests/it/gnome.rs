@@ -88,9 +88,12 @@ fn the_popover_opens_at_the_icon_and_denies(gnome: &Gnome, agent: &CodingAgent<'
     gnome.click_text("Open popover");
     let popover = wait_for_popover(gnome);
     assert_eq!((popover.x + popover.width, popover.y), (WIDTH - 8, PANEL_HEIGHT + 8));
-    gnome.screenshot("popover");
     press_until(gnome, "2", "the answer", || {
-        gnome.api().get("/v1/interactions?pending=true") == json!([])
+        let is_answered = gnome.api().get("/v1/interactions?pending=true") == json!([]);
+        if !is_answered {
+            gnome.screenshot("popover");
+        }
+        is_answered
     });
     gnome.press("Escape");
     gnome.wait_for_focus("editor");
