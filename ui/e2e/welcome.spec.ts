@@ -22,12 +22,11 @@ async function pretendTrayApp(page: Page) {
   return replies;
 }
 
-/** Checks the page with axe, and takes its picture if `SCREENSHOTS` names a folder. */
+/** Checks the page with axe, and leaves its picture in the test's output folder. */
 async function inspect(page: Page, name: string): Promise<void> {
   await page.mouse.move(0, 0);
   await expect(page.locator("[aria-disabled], [aria-busy=true]")).toHaveCount(0);
-  if (process.env.SCREENSHOTS)
-    await page.screenshot({ path: `${process.env.SCREENSHOTS}/welcome-${name}.png` });
+  await page.screenshot({ path: test.info().outputPath(`${name}.png`) });
   expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
 }
 
@@ -58,13 +57,17 @@ for (const colorScheme of ["light", "dark"] as const) {
       const state = route.request().method() === "GET" ? "notInstalled" : "needsLogin";
       return route.fulfill({ json: { state } });
     });
-    replies.permission = { state: "denied", detail: "they are off", advice: "Turn them on." };
+    replies.permission = {
+      state: "denied",
+      detail: "notifications are turned off",
+      advice: "Turn them on.",
+    };
     const requested = page.waitForRequest(
       (request) => request.method() === "POST" && request.url().endsWith("/permission"),
     );
     await goOn(page, "Fit it into your desktop");
     await requested;
-    await expect(page.getByRole("status")).toContainText("They are off. Turn them on.");
+    await expect(page.getByRole("status")).toContainText("Notifications are turned off. Turn");
     await expect(page.getByRole("switch", { name: "Start at login" })).toBeChecked();
     await inspect(page, `desktop-${colorScheme}`);
     replies.permission = ALLOWED;

@@ -43,7 +43,7 @@
 
 <Step
   title="Fit it into your desktop"
-  lead="AgentNotify can tell you about an agent only while it runs, and may show notifications."
+  lead="To reach you, AgentNotify has to be running, and allowed to show notifications."
   {onback}
   onnext={saveAndGoOn}
 >

@@ -129,11 +129,9 @@
       {const question = $derived(pending)}
       <StatusRow
         tone="warning"
-        title={obstacle
-          ? "Why there may be no toast"
-          : "The system took the toast, and may hide it"}
+        title={obstacle ? "Why there may be no toast" : "The system may be hiding it"}
         text={obstacle ??
-          "Turn off Do Not Disturb or Focus, and look in the system's list of notifications. Its settings must allow those of AgentNotify."}
+          "Turn off Do Not Disturb, and allow AgentNotify in the system's settings for notifications."}
       />
       <div class="line">
         <span class="grow">You can also answer here.</span>
@@ -160,7 +158,7 @@
     width: 48px;
     height: 48px;
     border-radius: 50%;
-    background: var(--inset);
+    background: var(--hover);
     color: var(--text-soft);
   }
   .waiting {
