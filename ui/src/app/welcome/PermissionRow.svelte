@@ -4,7 +4,8 @@
   import type { ToastPermissionState } from "../../api/types";
   import Button from "../../controls/Button.svelte";
   import { getLive, onDemandResource } from "../live.svelte";
-  import StatusRow, { type Tone } from "./StatusRow.svelte";
+  import type { Tone } from "./checks";
+  import StatusRow from "./StatusRow.svelte";
 
   const LOOKS: Record<ToastPermissionState, { tone: Tone; title: string }> = {
     allowed: { tone: "ok", title: "Notifications are allowed" },

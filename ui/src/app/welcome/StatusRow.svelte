@@ -1,15 +1,9 @@
 <!-- A row that says how one part of the setup stands, and what the user can do about it. -->
-<script lang="ts" module>
-  const ICONS = { ok: "done", warning: "warning", failed: "failed", plain: "info" } as const;
-
-  /** How a part stands. */
-  export type Tone = keyof typeof ICONS;
-</script>
-
 <script lang="ts">
   import type { Snippet } from "svelte";
   import Icon from "../../controls/Icon.svelte";
   import Prose from "../../controls/Prose.svelte";
+  import type { Tone } from "./checks";
 
   interface Props {
     tone: Tone;
@@ -19,6 +13,7 @@
     children?: Snippet;
   }
 
+  const ICONS = { ok: "done", warning: "warning", failed: "failed", plain: "info" } as const;
   const { tone, title, text, children }: Props = $props();
 </script>
 

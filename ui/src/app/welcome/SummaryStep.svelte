@@ -1,8 +1,8 @@
 <!-- The setup's last step: what is in place, what is not, and where AgentNotify is from now on. -->
 <script lang="ts">
   import { liveResource, onDemandResource } from "../live.svelte";
-  import { describeCheck, findCheck } from "./checks";
-  import StatusRow, { type Tone } from "./StatusRow.svelte";
+  import { describeCheck, findCheck, type Tone } from "./checks";
+  import StatusRow from "./StatusRow.svelte";
   import Step from "./Step.svelte";
 
   interface Row {

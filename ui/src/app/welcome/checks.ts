@@ -1,6 +1,9 @@
 /** Picks the broker's health checks that the setup shows. */
 
-import type { Check } from "../../api/types";
+import type { Check, Verdict } from "../../api/types";
+
+/** How a part of the setup stands: as a check found it, or neither well nor badly. */
+export type Tone = Verdict | "plain";
 
 /** Returns the check with this name, if the checks have been read and it is among them. */
 export function findCheck(checks: Check[] | null, name: string): Check | undefined {
