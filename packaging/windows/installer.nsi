@@ -25,6 +25,7 @@ Name "${NAME}"
 OutFile "${OUTPUT}"
 InstallDir "$LOCALAPPDATA\Programs\${NAME}"
 InstallDirRegKey HKCU "${UNINSTALL_KEY}" InstallLocation
+SpaceTexts none
 BrandingText "${NAME} ${VERSION}"
 
 ; The file's version may have only numbers.
@@ -46,6 +47,7 @@ VIAddVersionKey LegalCopyright "${PUBLISHER}"
 
 !define MUI_ICON ..\..\icons\icon.ico
 !define MUI_UNICON ..\..\icons\icon.ico
+!define MUI_WELCOMEFINISHPAGE_BITMAP "${NSISDIR}\Contrib\Graphics\Wizard\nsis3-grey.bmp"
 !define MUI_PAGE_CUSTOMFUNCTION_LEAVE RefuseDataFolder
 !insertmacro MUI_PAGE_DIRECTORY
 !insertmacro MUI_PAGE_INSTFILES
@@ -53,7 +55,10 @@ VIAddVersionKey LegalCopyright "${PUBLISHER}"
 !define MUI_FINISHPAGE_RUN "$INSTDIR\${TRAY_APP}"
 !define MUI_FINISHPAGE_RUN_TEXT "Open ${NAME}"
 !insertmacro MUI_PAGE_FINISH
+!define MUI_PAGE_HEADER_TEXT "Uninstall ${NAME}"
+!define MUI_PAGE_HEADER_SUBTEXT "Choose whether to keep your data."
 !define MUI_COMPONENTSPAGE_NODESC
+!define MUI_COMPONENTSPAGE_TEXT_COMPLIST "What to remove:"
 !define MUI_COMPONENTSPAGE_TEXT_TOP "This disconnects your coding agents and removes ${NAME}. \
   Your settings and history stay, unless you choose to delete them."
 !insertmacro MUI_UNPAGE_COMPONENTS
