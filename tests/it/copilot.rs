@@ -20,6 +20,7 @@ fn its_state_is_right_with_subagents_autopilot_and_print_mode() {
     each_of_two_questions_has_its_own_card(&agent, &api);
     each_of_parallel_requests_has_its_own_card(&agent, &api);
     a_tool_that_fails_is_reported(&home, &agent);
+    a_plans_review_is_a_wait_that_outlasts_its_card(&home, &agent);
     agent.quit();
     autopilot_finishes_once_in_a_resumed_session(&agent.new_session(), &api);
     print_mode_raises_no_card_for_what_it_denies_itself_and_can_fail(&agent, &api);
@@ -72,6 +73,36 @@ fn a_tool_that_fails_is_reported(home: &Home, agent: &CodingAgent<'_>) {
     api.wait_for_overview("finished | Copilot CLI used a tool");
     assert_contains(agent.tool_results().last().unwrap(), "does not exist");
     home.write(SETTINGS, original_settings);
+}
+
+fn a_plans_review_is_a_wait_that_outlasts_its_card(home: &Home, agent: &CodingAgent<'_>) {
+    const PROMPT: &str = r#"%tool exit_plan_mode {"summary":"Add a cart"}"#;
+    let api = home.api();
+    let ask_for_review = || {
+        agent.send_prompt(PROMPT);
+        agent.wait_for_text("Plan Ready for Review");
+        api.wait_for_overview("waiting | Copilot CLI has a plan for you to approve");
+    };
+    agent.press("BTab");
+    wait_until("Plan mode", || agent.screen().to_lowercase().contains(" plan"));
+    ask_for_review();
+    let overview = api.get("/v1/overview");
+    assert_eq!(waiting_cards(&api), ["Add a cart"]);
+    assert_eq!(overview["agents"][0]["task"], PROMPT);
+
+    home.cli(&["resolve", overview["waiting"][0]["id"].as_str().unwrap()]).text();
+    assert_contains(home.cli(&["status"]).text(), "1 waiting");
+    agent.press("Escape");
+    wait_until("the review's end", || api.get("/v1/overview")["summary"]["waiting"] == 0);
+    wait_until("the turn's end", || !api.overview().starts_with("working"));
+
+    // The first choice approves the plan and turns autopilot on, which then nudges the model.
+    ask_for_review();
+    let earlier = api.titles("type=completed").len();
+    let nudges = || agent.count_in_conversation("You have not yet marked the task");
+    agent.press("Enter");
+    api.wait_for_overview(FINISHED);
+    assert_eq!((nudges(), api.titles("type=completed").len()), (5, earlier + 1));
 }
 
 /// Returns the messages of the cards that wait, each followed by its cautions, in sorted order.

@@ -109,6 +109,7 @@ fn check_other_modes(kind: AgentKind) {
     agent.start();
     a_change_is_shown_whole_with_how_long_always_lasts(&home, &agent);
     a_subagent_holds_back_the_end_and_its_prompt_is_answered(&home, &agent);
+    a_denials_reason_arrives_although_another_request_is_open(&home, &agent);
     only_version_1_takes_typed_words_for_an_answer(&home, &agent);
     a_compaction_makes_no_notification(&agent, &api);
     a_long_retry_is_a_failure(&agent, &api);
@@ -140,6 +141,16 @@ fn a_subagent_holds_back_the_end_and_its_prompt_is_answered(home: &Home, agent: 
     api.wait_for_overview(FINISHED);
     assert!(agent.project().join("helped").exists());
     assert_eq!(api.titles("type=completed").len(), earlier + 1);
+}
+
+fn a_denials_reason_arrives_although_another_request_is_open(home: &Home, agent: &CodingAgent<'_>) {
+    const REASON: &str = "Use the staging folder";
+    agent.send_prompt("%run touch left ;; touch right");
+    let [question, _] = home.api().wait_for_pending();
+    home.cli(&["answer", question["id"].as_str().unwrap(), "deny", "--text", REASON]).text();
+    wait_until("the reason", || agent.model_received(REASON));
+    home.api().wait_for_overview(FINISHED);
+    assert!(!agent.project().join("left").exists() && !agent.project().join("right").exists());
 }
 
 /// Checks that only version 1 accepts a typed answer. Version 2's answers go on a command line,

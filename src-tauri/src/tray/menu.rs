@@ -167,9 +167,9 @@ fn pause_entry(pause: Option<Pause>, now: Timestamp, zone: &TimeZone) -> MenuEnt
 /// is silenced. An agent still waits after its notification is marked done.
 fn heading(overview: &Overview) -> Option<String> {
     let agents = overview.agents.iter().filter(|row| row.state == AgentState::Waiting).count();
-    if overview.summary.waiting > 0 {
+    if overview.summary.waiting_cards() > 0 {
         Some("Needs you".to_owned())
-    } else if overview.summary.silenced() > 0 {
+    } else if overview.summary.silenced() > 0 && overview.summary.without_card == 0 {
         None
     } else if agents > 0 {
         Some(format!("{} waiting in a terminal", pluralize(agents as u64, "agent")))

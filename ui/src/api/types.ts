@@ -4857,8 +4857,14 @@ export interface components {
             /**
              * Format: int64
              * @description The number of active notifications that need the user, and are neither snoozed nor muted.
+             *     It includes `withoutCard`.
              */
             waiting: number;
+            /**
+             * Format: int64
+             * @description The number of agents that are still blocked although their notifications have been closed.
+             */
+            withoutCard?: number;
         };
         /** @description The ways to wake an agent. */
         TargetList: {

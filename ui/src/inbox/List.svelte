@@ -113,6 +113,7 @@
 {:else if !isEmpty}
   {const { waiting, recent, agents, summary } = $derived(inbox.reader.overview)}
   {const silencedCount = $derived(summary.snoozed + summary.muted)}
+  {const waitingCards = $derived(summary.waiting - summary.withoutCard)}
   {const waitingAgents = $derived(agents.filter(({ state }) => state === "waiting").length)}
   {#if inbox.reader.failure}
     <div class="stale">
@@ -129,16 +130,16 @@
     </div>
   {/if}
   {#if waits.length > 0}
-    {const plus = $derived(mayHaveMore(waiting.length, summary.waiting) ? "+" : "")}
+    {const plus = $derived(mayHaveMore(waiting.length, waitingCards) ? "+" : "")}
     <h2>
       Needs you
       <span class="count">
-        {inbox.reader.search ? `${waits.length}${plus}` : summary.waiting}
+        {inbox.reader.search ? `${waits.length}${plus}` : waitingCards}
       </span>
     </h2>
     {#each waits as row (row.key)}<Card {inbox} {row} />{/each}
-    {@render more(waiting.length, summary.waiting)}
-  {:else if silencedCount === 0 && waitingAgents > 0 && !inbox.reader.failure}
+    {@render more(waiting.length, waitingCards)}
+  {:else if (silencedCount === 0 || summary.withoutCard > 0) && waitingAgents > 0 && !inbox.reader.failure}
     <p class="calm waiting">
       <Icon name="terminal" />
       {pluralize(waitingAgents, "agent")}
@@ -156,9 +157,9 @@
     </h2>
     <div>
       {#each silenced as row (row.key)}<Card {inbox} {row} />{/each}
-      {#if summary.waiting < inbox.reader.limit}{@render more(
+      {#if waitingCards < inbox.reader.limit}{@render more(
           waiting.length,
-          summary.waiting + silencedCount,
+          waitingCards + silencedCount,
         )}{/if}
       <MuteList
         api={inbox.api}
@@ -176,7 +177,7 @@
     </div>
     <div>
       {#each updates as row (row.key)}<Card {inbox} {row} />{/each}
-      {@render more(recent.length, summary.active - summary.waiting - silencedCount)}
+      {@render more(recent.length, summary.active - waitingCards - silencedCount)}
     </div>
   {/if}
   {#if hasAgents}

@@ -8,7 +8,7 @@ use agentnotify_model::{DAY, Notification, Status, Timestamp};
 use agentnotify_store::{Db, StoreError};
 
 use crate::attention::notifications::WELCOME_KEY;
-use crate::attention::wait_order::{counted_waits, silenced_waits};
+use crate::attention::wait_order::{counted_waits, silenced_waits, waiting_agents_without_card};
 use crate::remote::reach::Reachability;
 use crate::replies::availability::add_replies_to_row;
 use crate::{Broker, BrokerState, Result};
@@ -80,8 +80,10 @@ impl Broker {
     ) -> std::result::Result<Summary, StoreError> {
         let all_waits = db.count_active_waits()?;
         let (snoozed, muted) = db.count_snoozed_and_muted_waits()?;
+        let without_card = waiting_agents_without_card(db, reach)?.len() as u64;
         Ok(Summary {
-            waiting: all_waits - snoozed - muted,
+            waiting: all_waits - snoozed - muted + without_card,
+            without_card,
             snoozed,
             muted,
             mutes: db.mutes()?,

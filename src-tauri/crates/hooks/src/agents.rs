@@ -104,8 +104,8 @@ pub fn parse_hook(
 
     // AgentNotify can wake an idle agent that has messages. That arrives as a prompt, though the
     // user did not type it.
-    let is_wake_up =
-        payload["prompt"].as_str().is_some_and(|prompt| prompt.starts_with(wake::PROMPT_PREFIX));
+    let prompt = payload["prompt"].as_str().map(protocol.typed_prompt);
+    let is_wake_up = prompt.is_some_and(|prompt| prompt.starts_with(wake::PROMPT_PREFIX));
     if is_wake_up && parsed.event == Event::Prompted {
         parsed.event = Event::Resumed;
     }

@@ -35,7 +35,8 @@ pub fn read(protocol: &Protocol, parsed: &ParsedHook, payload: &Value) -> Detail
         _ => {}
     }
     if parsed.event == Event::Prompted {
-        details.task = payload["prompt"].as_str().and_then(task_from_prompt);
+        details.task =
+            payload["prompt"].as_str().map(protocol.typed_prompt).and_then(task_from_prompt);
     }
     details.is_new_conversation = payload["hook_event_name"] == "SessionStart"
         && matches!(payload["source"].as_str(), Some("clear" | "resume"));

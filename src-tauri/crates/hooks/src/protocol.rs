@@ -58,6 +58,8 @@ pub struct Protocol {
     pub claims_payload: fn(&Value) -> bool,
     /// Parses an event's name and payload. Returns `None` for an event that we do not use.
     pub parse: fn(&str, &Value) -> Result<Option<ParsedHook>, ValidationError>,
+    /// Returns what the user typed, given a payload's prompt, to which the agent may have added.
+    pub typed_prompt: fn(&str) -> &str,
     /// Corrects and completes the details of a payload, where this agent differs from the others.
     pub add_details: fn(&mut Details, &ParsedHook),
     /// Builds the hook's reply from its payload and its answered questions. Returns `None` if the
@@ -95,6 +97,7 @@ impl Protocol {
         shown_conversation: |_| ShownConversation::Same,
         claims_payload: |_| false,
         parse: |_, _| Ok(None),
+        typed_prompt: |prompt| prompt,
         add_details: |_, _| {},
         reply: |_, _| None,
         writes_terminal_sequences: false,

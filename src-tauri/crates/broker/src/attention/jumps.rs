@@ -14,7 +14,7 @@ use agentnotify_model::location::{Jump, JumpReach, TerminalLocation};
 use agentnotify_model::{JumpRound, Notification, NotificationId};
 
 use crate::attention::notifications::{find_notification, find_notification_by_prefix};
-use crate::attention::wait_order::counted_waits;
+use crate::attention::wait_order::{counted_waits, waiting_agents_without_card};
 use crate::remote::reach::Reachability;
 use crate::{Broker, BrokerError, CallerRole, Result, Transaction};
 
@@ -49,7 +49,16 @@ impl Broker {
                 (None, Some(_)) => None,
                 (None, None) => match tx.choose_wait(request.next)? {
                     Some(wait) => Some(wait),
-                    None => return Ok(Err(tx.explain_no_wait()?)),
+                    None => {
+                        // An agent can still be blocked after its card has been deleted.
+                        let reach = Reachability::read(tx.state, tx.db, tx.now)?;
+                        let agents = waiting_agents_without_card(tx.db, &reach)?;
+                        let Some(agent) = agents.into_iter().next() else {
+                            return Ok(Err(tx.explain_no_wait()?));
+                        };
+                        request.agent_id = Some(agent.id);
+                        None
+                    }
                 },
             };
 
@@ -140,7 +149,14 @@ impl Transaction<'_> {
     /// agent was last seen may be known.
     fn choose_wait(&self, is_next: bool) -> Result<Option<Notification>> {
         let reach = Reachability::read(self.state, self.db, self.now)?;
-        let waits = counted_waits(self.state, self.db, &reach, None, JumpRound::MAX_WAITS)?;
+        let mut waits = counted_waits(self.state, self.db, &reach, None, JumpRound::MAX_WAITS)?;
+        // The closed card of an agent that is still blocked keeps a place, after the open ones.
+        for agent in waiting_agents_without_card(self.db, &reach)? {
+            if let Some(wait) = agent.activity.as_ref().and_then(|activity| activity.waits.first())
+            {
+                waits.extend(self.db.notification(wait.notification)?);
+            }
+        }
         let (with_terminal, others): (Vec<_>, Vec<_>) =
             waits.into_iter().partition(|wait| wait.can_jump);
         let chosen =

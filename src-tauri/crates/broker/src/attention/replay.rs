@@ -15,8 +15,8 @@ use agentnotify_model::question::QuestionStatus;
 use agentnotify_model::remote::{KeyNamespace, RemoteId};
 use agentnotify_model::turn::{LastMessage, TurnSummary};
 use agentnotify_model::{
-    Draft, Notification, NotificationId, NotificationRef, Record, Scope, Source, Status,
-    Submission, Timestamp,
+    Draft, Notification, NotificationId, NotificationRef, NotificationType, Record, Scope, Source,
+    Status, Submission, Timestamp,
 };
 use agentnotify_platform::random;
 
@@ -202,6 +202,12 @@ impl Transaction<'_> {
         notification.provenance.get_or_insert_with(|| record.provenance().into());
         notification = self.keep_attention_type(notification, active.as_ref())?;
         notification.source = source;
+        // The broker has missed the prompt that would have closed the earlier turn's card.
+        let ends_turn = notification.is_finished_turn()
+            || (notification.scope == Scope::Hook && notification.kind == NotificationType::ERROR);
+        if ends_turn {
+            notification.created_at = sent_at;
+        }
         if is_done || is_outdated {
             notification.set_status(Status::Resolved, sent_at)?;
             self.close_pending_question(notification.id, QuestionStatus::Cancelled)?;

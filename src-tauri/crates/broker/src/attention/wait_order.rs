@@ -1,7 +1,9 @@
 //! Orders the waits for the user's list and for jumps. A wait is a notification that needs the
 //! user.
 
+use agentnotify_model::agent::Agent;
 use agentnotify_model::api::NotificationFilter;
+use agentnotify_model::silence::Mute;
 use agentnotify_model::{JumpRound, Notification, NotificationType, Scope, Status};
 use agentnotify_store::{Db, StoreError};
 
@@ -50,6 +52,34 @@ pub(crate) fn silenced_waits(
 ) -> Result<Vec<Notification>, StoreError> {
     let is_silenced = true;
     db.notifications(&wait_filter(is_silenced, search, limit))
+}
+
+/// Returns the agents that are still blocked although the user has closed their cards, longest wait
+/// first. It leaves out those that are muted or out of reach.
+pub(crate) fn waiting_agents_without_card(
+    db: Db<'_>,
+    reach: &Reachability,
+) -> Result<Vec<Agent>, StoreError> {
+    let mut found = Vec::new();
+    for agent in db.live_agents()? {
+        let is_blocked = agent.activity.as_ref().is_some_and(|activity| !activity.waits.is_empty());
+        if !is_blocked || reach.out_of_reach_since(&agent).is_some() {
+            continue;
+        }
+        let Some(row) = agent.row(None) else { continue };
+        let has_card =
+            db.active_for_agent(&agent.id)?.iter().any(|card| card.kind.needs_attention());
+        if has_card {
+            continue;
+        }
+        let mutes = db.mutes()?;
+        let mute = Mute::find(&mutes, Some(&agent.id), row.project_or_folder());
+        if !mute.is_some_and(|mute| mute.waits_too) {
+            found.push((row.since, agent));
+        }
+    }
+    found.sort_by_key(|(since, _)| *since);
+    Ok(found.into_iter().map(|(_, agent)| agent).collect())
 }
 
 fn wait_filter(is_silenced: bool, search: Option<String>, limit: usize) -> NotificationFilter {

@@ -187,6 +187,30 @@ async fn an_agents_mute_follows_its_name_and_ends_with_its_session() {
 }
 
 #[tokio::test]
+async fn a_blocked_agent_counts_as_waiting_without_its_card_unless_it_is_muted() {
+    let fixture = Fixture::new();
+    let mut wait = report_for_step("wait a");
+    let machine = agentnotify_platform::host_name();
+    wait.location = Some(TerminalLocation { machine, ..TerminalLocation::default() });
+    let agent = fixture.broker.handle_report(wait).await.unwrap().agent_id;
+    let card = fixture.broker.overview(None, 9).await.unwrap().waiting.remove(0);
+    let can_jump = async || {
+        let request = JumpRequest { next: true, ..JumpRequest::default() };
+        fixture.broker.find_jump_target(request).await.unwrap().is_ok()
+    };
+    drop(fixture.set_status(&card, Status::Resolved).await);
+    assert_eq!((&*fixture.status_line().await, can_jump().await), ("1 waiting", true));
+    fixture.broker.delete_notification(card.id.to_string()).await.unwrap();
+    assert_eq!((&*fixture.status_line().await, can_jump().await), ("1 waiting", true));
+
+    fixture.mute(json!({"agent": agent, "waitsToo": true})).await;
+    assert_eq!((fixture.broker.summary().await.unwrap().waiting, can_jump().await), (0, false));
+    fixture.unmute_all().await;
+    report(&fixture, "stop").await;
+    assert_eq!(fixture.status_line().await, "nothing waiting, 1 update");
+}
+
+#[tokio::test]
 async fn a_usage_limit_sorts_below_later_waits_until_it_resets() {
     let fixture = Fixture::new();
     let agent = report(&fixture, "fail").await.agent_id.unwrap();

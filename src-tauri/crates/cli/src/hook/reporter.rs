@@ -163,7 +163,7 @@ impl Reporter<'_> {
             will_confirm_end: ends_turn && (self.protocol.will_confirm_end)(payload),
             may_continue: self.protocol.may_continue(payload),
             event: parsed.event.clone(),
-            prompt_digest: prompt_digest(&parsed.event, payload),
+            prompt_digest: prompt_digest(self.protocol, &parsed.event, payload),
             can_take_reply: false,
             revisions: None,
             deadline: None,
@@ -406,12 +406,12 @@ fn is_answer_to(settled: &Question, asked: &Question) -> bool {
 }
 
 /// Returns the digest of the prompt that an event is about, unless that is too long to be a reply.
-fn prompt_digest(event: &Event, payload: &Value) -> Option<String> {
+fn prompt_digest(protocol: &Protocol, event: &Event, payload: &Value) -> Option<String> {
     // A reply can look like one of the prompts that count as a machine's.
     if !matches!(event, Event::Prompted | Event::Resumed) {
         return None;
     }
-    let prompt = payload["prompt"].as_str()?;
+    let prompt = (protocol.typed_prompt)(payload["prompt"].as_str()?);
     // An agent may have made each line ending two characters long.
     if fits_in_chars(prompt, reply::MAX_TEXT_CHARS * 2) {
         Some(reply::digest(prompt))

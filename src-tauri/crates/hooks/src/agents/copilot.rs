@@ -11,6 +11,7 @@ mod installer;
 mod locks;
 mod log;
 mod open_prompts;
+mod plan_mode;
 
 use std::path::Path;
 
@@ -49,6 +50,7 @@ const PROTOCOL: Protocol = Protocol {
     shown_conversation: locks::shown_conversation,
     marker_variables: &["COPILOT_CLI"],
     parse,
+    typed_prompt: plan_mode::typed_prompt,
     add_details,
     reply_hook: Some(ReplyHook {
         is_reported_as_prompt: true,
@@ -111,6 +113,9 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
         ("posttooluse" | "posttoolusefailure", subagent) => {
             prompts::tool_ended(&payload.tool_name, key_input, subagent)
         }
+        ("pretooluse", None) if payload.tool_name == plan_mode::REVIEW_TOOL && !is_print_mode() => {
+            Event::Waiting(Box::new(plan_mode::review_wait(json)))
+        }
         ("pretooluse", subagent) => tools::tool_started(json, key_input, subagent),
         ("sessionstart", None) => Event::Started,
         // In print mode, the process exits before the failure could be noticed in its log.
@@ -119,7 +124,9 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
         }
         ("sessionend", None) => Event::Ended,
         ("userpromptsubmitted" | "userpromptsubmit", None)
-            if AUTOMATIC_PROMPT_PREFIXES.iter().any(|start| payload.prompt.starts_with(start)) =>
+            if AUTOMATIC_PROMPT_PREFIXES
+                .iter()
+                .any(|start| plan_mode::typed_prompt(&payload.prompt).starts_with(start)) =>
         {
             Event::Resumed
         }

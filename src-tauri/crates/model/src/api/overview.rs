@@ -21,7 +21,11 @@ use crate::{
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Summary {
     /// The number of active notifications that need the user, and are neither snoozed nor muted.
+    /// It includes `withoutCard`.
     pub waiting: u64,
+    /// The number of agents that are still blocked although their notifications have been closed.
+    #[serde(default)]
+    pub without_card: u64,
     /// The number of all active notifications, including those that are waiting.
     pub active: u64,
     /// The number of notifications that need the user, but are snoozed.
@@ -66,9 +70,14 @@ impl Summary {
         self.snoozed + self.muted
     }
 
+    /// Returns how many notifications need the user, and are neither snoozed nor muted.
+    pub fn waiting_cards(&self) -> u64 {
+        self.waiting.saturating_sub(self.without_card)
+    }
+
     /// Returns how many active notifications do not need the user.
     pub fn updates(&self) -> u64 {
-        self.active.saturating_sub(self.waiting + self.silenced())
+        self.active.saturating_sub(self.waiting_cards() + self.silenced())
     }
 
     /// Counts the waits that `waiting` leaves out, if there are any: `2 snoozed, 1 muted`.

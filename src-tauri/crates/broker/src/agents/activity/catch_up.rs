@@ -173,6 +173,15 @@ impl ActivityUpdate<'_, '_> {
             return self.rejoin_wait(wait, &report.id, &snapshot);
         }
         for event in &events_to_notify {
+            if matches!(event, Event::TurnEnded { .. } | Event::Failed { .. })
+                && let Some(prompted_at) = self.activity.prompted_at
+            {
+                // The missed prompt would have closed the earlier turn's card.
+                let outcome = Some(outcome_key(self.identity));
+                self.resolve_outdated(|card: &Notification| {
+                    card.key == outcome && card.updated_at < prompted_at
+                })?;
+            }
             self.notify_event(event)?;
         }
         Ok(())

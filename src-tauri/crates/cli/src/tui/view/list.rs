@@ -158,7 +158,7 @@ fn blocks(state: &State) -> Vec<Block<'_>> {
 fn heading(state: &State, section: Section) -> Line<'static> {
     let summary = &state.summary;
     let (name, total) = match section {
-        Section::Waiting => ("NEEDS YOU", summary.waiting),
+        Section::Waiting => ("NEEDS YOU", summary.waiting_cards()),
         Section::Silenced => ("SNOOZED AND MUTED", summary.silenced()),
         Section::Updates => ("UPDATES", summary.updates()),
         Section::Agents => ("AGENTS", 0),

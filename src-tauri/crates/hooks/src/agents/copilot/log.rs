@@ -10,6 +10,7 @@ use agentnotify_model::{Timestamp, json};
 use agentnotify_platform::non_blank_env;
 use serde_json::Value;
 
+use super::plan_mode;
 use crate::protocol::{PARSE_TIMEOUT, failed_event};
 use crate::status_format::read_tail;
 
@@ -54,6 +55,11 @@ pub fn parse_event(line: &Value) -> Option<Event> {
     match (line["type"].as_str()?, owned_string(&line["agentId"])) {
         ("permission.completed", _) => {
             Some(Event::Unblocked { call: Some(owned_string(&data["requestId"])?) })
+        }
+        ("human_response.recorded", None)
+            if data["response"]["responseKind"] == plan_mode::REVIEW_TOOL =>
+        {
+            Some(Event::Unblocked { call: plan_mode::review_call() })
         }
         ("abort", None) => Some(Event::Interrupted),
         ("session.error", None) => Some(failed_event(data["message"].as_str())),
@@ -124,7 +130,10 @@ impl SessionLog {
         // number.
         for (nudges, line) in newest_first.enumerate() {
             let data = &line["data"];
-            if line["type"] != "user.message" || data["agentMode"] != "autopilot" {
+            // The approval of a plan can turn autopilot on in the middle of a turn.
+            if data["newMode"] == "autopilot" {
+                return Some(nudges);
+            } else if line["type"] != "user.message" || data["agentMode"] != "autopilot" {
                 return None;
             } else if data["isAutopilotContinuation"] != true {
                 return Some(nudges);

@@ -45,8 +45,8 @@ export default {
       directory,
       permit: (request, body) => post("permission", request, body),
       answer: (request, answers) => post("question", request, { answers }),
-      async submit({ id, choices }, text) {
-        const body = { ...choices, parts: [{ type: "text", text }] };
+      async submit({ id, choices }, text, synthetic) {
+        const body = { ...choices, parts: [{ type: "text", text, synthetic }] };
         const { error } = await client.session.promptAsync({ path: { id }, body });
         if (error) throw new Error(error.data?.message ?? error.name);
       },
@@ -113,7 +113,7 @@ function hearV1(host, { type, properties }) {
       Object.assign(session, { messageID: info.id, isCompacting: info.summary === true });
       session.model = info.modelID;
       // The turn goes on, as it does after an overflow of the context.
-      Object.assign(session.turn ?? {}, { error: undefined, wasRefused: false });
+      Object.assign(session.turn ?? {}, { error: undefined, wasRefused: false, denialReason: undefined });
       return noteStep(session, session.isCompacting);
     case "message.part.updated":
       return hearPart(session, part);
@@ -318,6 +318,7 @@ function endTurn(session, error = session.turn?.error) {
   for (const [id, prompt] of prompts) if (prompt.session === session) settle(id);
   if (turn.hasStalled) report(session, "session.recovered");
 
+  if (!error && turn.wasRefused && turn.denialReason) passOnReason(session, turn.denialReason);
   if (session.parentID) return endSubagent(session, turn.summary);
   // After Esc between two retries, V1 only goes idle.
   if (!error && (turn.wasRefused || turn.retryingSince || turn.onlyCompacts)) error = ABORTED;
@@ -416,12 +417,24 @@ function waitForAnswer(prompt, payload) {
   const passOn = (text) => {
     const { reply, message, answers } = JSON.parse(text);
     if (type === "permission.asked" && ["once", "always", "reject"].includes(reply)) {
+      if (reply === "reject" && message && session.turn) session.turn.denialReason = message;
       return session.host.permit(request, { reply, message });
     }
     if (type === "question.asked" && Array.isArray(answers)) return session.host.answer(request, answers);
   };
   output.then(passOn).catch(ignore);
   return within(HEAD_START_MS, output);
+}
+
+/**
+ * Starts a turn that gives the model the reason for a denial. V1 refuses a session's other open
+ * requests along with the denied one, but without a reason, and that ends the turn unread.
+ */
+function passOnReason(session, reason) {
+  const root = sessions.get(rootOf(session));
+  const text = `The user denied a request, which also cancelled those beside it. Their reason: ${reason}`;
+  const synthetic = true;
+  root?.host.submit(root, text, synthetic).catch(ignore);
 }
 
 /** Ends a prompt that OpenCode has closed, and stops the hook that waits for its answer. */
