@@ -2,7 +2,9 @@
 
 use agentnotify_tests::windows_desktop::click_toast;
 use agentnotify_tests::{Home, RunCommand, wait_for, wait_until};
+use hmac::{Hmac, KeyInit, Mac};
 use serde_json::{Value, json};
+use sha2::Sha256;
 use windows_registry::CURRENT_USER;
 
 use super::start_tray_app;
@@ -12,9 +14,21 @@ use crate::replies::{row, session_identity};
 
 const APP_ID: &str = "dev.agentnotify.app";
 
-/// Returns the arguments of a question's Allow button, on the toast with this serial.
-fn allow_button(serial: u32, question: &Value) -> String {
-    format!("{serial}/{}/{}:allow", text(&question["notification_id"]), text(&question["id"]))
+/// Describes a click on one of a question's buttons, on the toast with this serial.
+fn button(serial: u32, question: &Value, choice: &str) -> String {
+    format!("{serial}/{}/{}:{choice}", text(&question["notification_id"]), text(&question["id"]))
+}
+
+/// Returns a click's arguments, with the tag that this secret gives them.
+fn tagged(secret: &str, click: &str) -> String {
+    let mut hmac = Hmac::<Sha256>::new_from_slice(secret.trim().as_bytes()).unwrap();
+    hmac.update(format!("toast click/{click}").as_bytes());
+    format!("{}/{click}", hex::encode(hmac.finalize().into_bytes()))
+}
+
+/// Returns a click's arguments as the app's own toast has them.
+fn genuine(home: &Home, click: &str) -> String {
+    tagged(&home.read(home.data_path("operator.key")), click)
 }
 
 /// Makes COM forget the classes of programs that were killed, which Windows does by itself.
@@ -41,17 +55,26 @@ fn a_button_answers_and_a_text_field_replies_once() {
     let taker = std::thread::spawn(move || operator.post("/v1/prompts/next", body).json());
     wait_until("the taker", || row(&home)["replyAvailability"]["method"] == "plugin");
 
+    // What an agent could make up does nothing, so each genuine click after it is the one to count.
+    let agent_token = home.cli(&["token"]).text().to_owned();
+    let made_up = |click: &str| {
+        click_toast(APP_ID, click, Some("Made up"));
+        click_toast(APP_ID, &tagged(&agent_token, click), Some("Made up"));
+    };
+    let reply = format!("1/{}/reply", text(&finished));
+    made_up(&reply);
     // Windows may report one click twice.
     for _ in 0..2 {
-        click_toast(APP_ID, &format!("1/{}/reply", text(&finished)), Some("Go on, \"now\" 🎉"));
+        click_toast(APP_ID, &genuine(&home, &reply), Some("Go on, \"now\" 🎉"));
     }
     assert_eq!(taker.join().unwrap()["prompt"]["text"], "Go on, \"now\" 🎉");
 
     let hook = home.start_hook("claude", &claude_payload("PermissionRequest"));
     let [question] = api.wait_for_pending();
     click_toast(APP_ID, "not ours", None);
-    click_toast(APP_ID, &allow_button(2, &question), None);
-    assert_eq!(decision(&hook.finish()), "allow");
+    made_up(&button(2, &question, "allow"));
+    click_toast(APP_ID, &genuine(&home, &button(2, &question, "deny")), None);
+    assert_eq!(decision(&hook.finish()), "deny");
     assert_eq!(row(&home)["replies"].as_array().unwrap().len(), 1);
 }
 
@@ -84,12 +107,13 @@ fn a_click_starts_the_app_again_after_a_crash() {
     assert_ne!(app_id, APP_ID);
     let hook = home.start_hook("claude", &claude_payload("PermissionRequest"));
     let [question] = home.api().wait_for_pending();
+    let allow = genuine(&home, &button(1, &question, "allow"));
     drop(app);
     assert_eq!(home.broker_pid(), None);
     restart_com(&home);
 
     let _started_by_com = KillBroker(&home);
-    click_toast(&app_id, &allow_button(1, &question), None);
+    click_toast(&app_id, &allow, None);
     assert_eq!(decision(&hook.finish()), "allow");
     wait_until("the tray icon", || home.doctor_check("tray").starts_with("ok"));
 }

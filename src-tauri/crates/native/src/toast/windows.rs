@@ -10,7 +10,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use activator::{Activator, ClickHandler};
-use agentnotify_platform::DataDir;
+use agentnotify_model::config::Token;
+use agentnotify_platform::{DataDir, credentials, random};
 use identity::Identity;
 use tokio::sync::mpsc::UnboundedSender;
 use windows::Data::Xml::Dom::XmlDocument;
@@ -34,6 +35,8 @@ pub struct SystemService {
     group: String,
     signals: UnboundedSender<ServiceSignal>,
     on_click: ClickHandler,
+    /// The secret that authenticates the arguments of our toasts.
+    secret: Token,
     /// The activator, or why only a banner's buttons will work.
     activator: Result<Activator, DesktopError>,
     /// The serial of the latest toast. It starts from the time, to differ from earlier runs'.
@@ -56,7 +59,11 @@ impl SystemService {
         signals: UnboundedSender<ServiceSignal>,
     ) -> Result<Self, DesktopError> {
         let identity = Identity::register(dir)?;
-        let on_click = forward_clicks(signals.clone());
+        // The operator key outlasts this run, as a toast may. A broker that could not start may
+        // have none, and still shows a toast to say so.
+        let operator_key = credentials::read_operator_key(dir).ok().flatten();
+        let secret = operator_key.unwrap_or_else(random::token);
+        let on_click = forward_clicks(secret.clone(), signals.clone());
         let activator = Activator::start(identity.class, Arc::clone(&on_click)).await;
         let app_id = HSTRING::from(identity.app_id);
         let notifier = ToastNotificationManager::CreateToastNotifierWithId(&app_id);
@@ -66,6 +73,7 @@ impl SystemService {
             group: dir.fingerprint(),
             signals,
             on_click,
+            secret,
             activator,
             serial: agentnotify_platform::now().as_micros(),
             live_toasts: HashMap::new(),
@@ -124,9 +132,11 @@ impl ToastService for SystemService {
     ) -> Result<String, DesktopError> {
         let notifier = self.notifier.clone()?;
         self.serial += 1;
-        let argument_prefix = windows_clicks::argument_prefix(self.serial, key);
+        let xml = windows_xml::document(toast, |action| {
+            windows_clicks::encode(&self.secret, self.serial, key, action)
+        });
         let content = XmlDocument::new()?;
-        content.LoadXml(&windows_xml::document(toast, &argument_prefix).into())?;
+        content.LoadXml(&xml.into())?;
         let native = ToastNotification::CreateToastNotification(&content)?;
         // Showing under the same tag and group replaces the toast.
         native.SetTag(&key.into())?;
@@ -151,8 +161,8 @@ impl ToastService for SystemService {
 }
 
 /// Returns the handler that turns each click into one signal.
-fn forward_clicks(signals: UnboundedSender<ServiceSignal>) -> ClickHandler {
-    let decoder = Mutex::new(ClickDecoder::default());
+fn forward_clicks(secret: Token, signals: UnboundedSender<ServiceSignal>) -> ClickHandler {
+    let decoder = Mutex::new(ClickDecoder::new(secret));
     Arc::new(move |arguments, reply| {
         let mut decoder = decoder.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(click) = decoder.decode(arguments, reply) {

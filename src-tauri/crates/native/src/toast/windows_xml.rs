@@ -13,10 +13,10 @@ const MAX_BUTTONS: usize = 5;
 /// about 25 s.
 const MAX_SHORT_DURATION: Duration = Duration::from_secs(10);
 
-/// Returns the XML for `toast`, with all text escaped and the system's sound turned off. The
-/// arguments of whatever can be clicked are `argument_prefix` followed by an action.
-pub fn document(toast: &Toast, argument_prefix: &str) -> String {
-    let arguments = |action: &str| escape(&format!("{argument_prefix}{action}"));
+/// Returns the XML for `toast`, with all text escaped and the system's sound turned off. Whatever
+/// can be clicked gets the arguments that `encode` returns for its action.
+pub fn document(toast: &Toast, encode: impl Fn(&str) -> String) -> String {
+    let arguments = |action: &str| escape(&encode(action));
     let has_text_fields = true;
     let lifetime = match toast.duration_on(has_text_fields) {
         // A reminder stays on the screen, provided that it has a button.
@@ -71,7 +71,7 @@ mod tests {
             reply_placeholder: Some(r#"Reply to "a""#.into()),
             ..Toast::default()
         };
-        let xml = document(&toast, "7/key/");
+        let xml = document(&toast, |action| format!("7/key/{action}"));
         for part in [
             r#"<toast launch="7/key/default" scenario="reminder">"#,
             r#"<actions><input id="reply" type="text" "#,
