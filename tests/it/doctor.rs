@@ -159,6 +159,29 @@ fn steps_that_nobody_follows_run_out_of_time() {
 }
 
 #[test]
+fn why_a_jump_failed_is_shown_but_not_reported() {
+    let home = Home::default();
+    let _daemon = home.start_daemon();
+    let tmux = Tmux::start(&home, "tmux");
+    let doctor = Doctor::start(&home, &tmux, "2m");
+    doctor.wait_for("5/7", "Switch to another window");
+
+    // Without its socket, tmux is out of the jump's reach.
+    let socket = tmux.tmux(&["display-message", "-p", "#{socket_path}"]).trim().to_owned();
+    let hidden = format!("{socket}.hidden");
+    std::fs::rename(&socket, &hidden).unwrap();
+    let card = home.api().get("/v1/notifications")[0]["id"].take();
+    let jump = home.operator_api().post("/v1/jump", json!({"id": card})).json();
+    std::fs::rename(&hidden, &socket).unwrap();
+    doctor.wait_for("5/7", jump["detail"].as_str().unwrap().trim_end_matches('.'));
+
+    doctor.wait_for("7/7", "s skip");
+    tmux.tmux(&["send-keys", "s"]);
+    let (_, report) = doctor.finish();
+    assert_contains(&report, "FAIL jump back it reached neither this window nor this pane\n");
+}
+
+#[test]
 fn the_unattended_report_gives_nothing_away_and_its_exit_code_tells_of_failures() {
     let mut home = Home::with_config(json!({"payroll-typo": 1}));
     home.set_env("USER", "adalovelace");

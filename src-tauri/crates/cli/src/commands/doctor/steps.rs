@@ -2,6 +2,9 @@
 //!
 //! A step watches the broker for what the person does, and asks only for what no program can see.
 //! It returns a [`Finding`], or a [`Halt`] that [`run`] turns into one.
+//!
+//! A finding goes into the public report. Text that can name a session or a channel, or quote
+//! another program, is only said to the person.
 
 use std::sync::mpsc;
 use std::time::Duration;
@@ -21,6 +24,7 @@ use crate::output::format_duration;
 /// The longest that the broker takes over the keychain, with some to spare.
 const KEYCHAIN_TIMEOUT: Duration = Duration::from_secs(30);
 const REPORT_IT: &str = "Please file a bug with this report.";
+const NOTHING_REACHED: &str = "it reached neither this window nor this pane";
 const TOAST_REMEDY: &str =
     "Turn Do Not Disturb off, and allow AgentNotify's notifications in the system's settings.";
 
@@ -93,7 +97,12 @@ fn describe_halt(name: &str, halt: Halt, guide: &Guide) -> Finding {
         Halt::TimedOut => Check::failed(name, late, REPORT_IT).into(),
         Halt::Denied => Check::failed(name, "you said that it does not work", REPORT_IT).into(),
         Halt::Broker(error) => {
-            Check::failed(name, error.to_string(), "See agentnotify logs.").into()
+            guide.say(&error.to_string());
+            let detail = match error.status() {
+                Some(status) => format!("the broker refused a request with {status}"),
+                None => "the broker gave no usable reply".to_owned(),
+            };
+            Check::failed(name, detail, "See agentnotify logs.").into()
         }
     }
 }
@@ -118,12 +127,13 @@ fn see_toast(tour: &mut Tour<'_>, name: &str) -> StepResult {
             return Ok(Some(Check::ok(name, "you saw it").into()));
         }
         let Some(decision) = test.card.last_decision("toast")? else { return Ok(None) };
-        let detail = format!("none was shown: {}", decision.reason);
-        Ok(match decision.outcome {
-            Outcome::Failed => Some(Check::failed(name, detail, TOAST_REMEDY).into()),
-            Outcome::Skipped => Some(Finding::skipped(name, detail)),
-            _ => None,
-        })
+        let finding = match decision.outcome {
+            Outcome::Failed => Check::failed(name, "the system took none", TOAST_REMEDY).into(),
+            Outcome::Skipped => Finding::skipped(name, "AgentNotify sent none"),
+            _ => return Ok(None),
+        };
+        guide.say(&format!("No toast was shown: {}", decision.reason));
+        Ok(Some(finding))
     });
     let finding: Finding = match finding {
         Err(Halt::Denied) => {
@@ -181,7 +191,8 @@ fn jump_back(tour: &mut Tour<'_>, name: &str) -> StepResult {
     guide.ask(text, "n nothing happens");
     let decision = guide.wait(|_| Ok(card.last_decision("jump")?))?;
     if decision.outcome != Outcome::Done {
-        return Ok(Check::failed(name, decision.reason, REPORT_IT).into());
+        guide.say(&decision.reason);
+        return Ok(Check::failed(name, NOTHING_REACHED, REPORT_IT).into());
     }
     // The decision names the window and the session, which the report must not. How far a jump gets
     // is known in another form only to its caller, so it is made once more.
@@ -193,7 +204,7 @@ fn jump_back(tour: &mut Tour<'_>, name: &str) -> StepResult {
         (JumpReach::Pane, true) => Check::ok(name, "it reached this window and pane"),
         (JumpReach::Pane, false) => Check::warning(name, "it raised no window", remedy),
         (JumpReach::Window, _) => Check::warning(name, "it reached only the window", remedy),
-        (JumpReach::Nothing, _) => Check::failed(name, jump.detail, REPORT_IT),
+        (JumpReach::Nothing, _) => Check::failed(name, NOTHING_REACHED, REPORT_IT),
     };
     Ok(check.into())
 }
@@ -344,7 +355,9 @@ fn answer_source(question: &Question) -> Option<&str> {
 
 fn describe_ending(question: &Question) -> String {
     match answer_source(question) {
-        Some(source) => format!("the question was answered through {source}"),
+        Some("toast") => "the question was answered through toast".to_owned(),
+        // Whoever answers names the source.
+        Some(_) => "the question was answered outside its toast".to_owned(),
         None => format!("the question was {}", question.status),
     }
 }
