@@ -11,7 +11,7 @@ pub const LABEL: &str = "main";
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Page {
-    /// The list of notifications or, on the first run, the welcome page.
+    /// The list of notifications.
     Start,
     /// The steps of the first run.
     Welcome,

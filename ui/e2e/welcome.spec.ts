@@ -136,3 +136,10 @@ test("without a desktop, the steps say so and the test is answered on the page",
   await expect(page.getByRole("status")).toContainText("not from a toast");
   expect(app.setting("launchAtStartup")).toBe(false);
 });
+
+test("in the tray app, an empty history does not start the steps", async ({ app, page }) => {
+  const token = app.read(".local/share/AgentNotify/operator.key");
+  await page.addInitScript((token) => (globalThis.agentnotifyShell = { token }), token);
+  await page.goto(`http://127.0.0.1:${app.port}/ui/#/`);
+  await expect(page).toHaveURL(/#\/inbox$/);
+});

@@ -2,6 +2,7 @@
 <script lang="ts">
   import logo from "../../../icons/app.svg";
   import Icon from "../controls/Icon.svelte";
+  import { trayApp } from "../tray-app";
   import { liveResource, getLive } from "./live.svelte";
   import { PAGES } from "./pages";
   import WelcomePage from "./welcome/WelcomePage.svelte";
@@ -26,10 +27,11 @@
   const isWelcome = $derived(path.split("/")[0] === "welcome");
 
   // An address that names no page is redirected, once the overview shows whether this is a first
-  // run.
+  // run. The tray app knows its own first run from an upgrade, and then names the welcome page.
   $effect(() => {
-    if (!page && !isWelcome && overview.value)
-      location.replace(overview.value.firstRun && !isInDoubt ? "#/welcome" : "#/inbox");
+    if (page || isWelcome || !overview.value) return;
+    const isFirstRun = overview.value.firstRun && !isInDoubt && !trayApp.isShowingPage;
+    location.replace(isFirstRun ? "#/welcome" : "#/inbox");
   });
 </script>
 
