@@ -19,6 +19,7 @@ SetCompressor lzma
 !define APP_ID dev.agentnotify.app
 !define TRAY_APP agentnotify-desktop.exe
 !define DATA_FOLDER "$LOCALAPPDATA\${NAME}"
+!define OLD_PUBLISHER_KEY "Software\The AgentNotify contributors"
 !define UNINSTALL_KEY "Software\Microsoft\Windows\CurrentVersion\Uninstall\${NAME}"
 
 Name "${NAME}"
@@ -131,6 +132,10 @@ Section "un.${NAME}"
   !insertmacro EditUserPath Remove
   DeleteRegKey HKCU "${UNINSTALL_KEY}"
   Delete "$SMPROGRAMS\${NAME}.lnk"
+  ; Version 0.1.0 made these. An upgrade keeps the shortcut, which still starts the app.
+  Delete "$DESKTOP\${NAME}.lnk"
+  DeleteRegKey HKCU "${OLD_PUBLISHER_KEY}\${NAME}"
+  DeleteRegKey /ifempty HKCU "${OLD_PUBLISHER_KEY}"
   ; The user may have chosen a folder that has other files too.
   Delete "$INSTDIR\agentnotify.exe"
   Delete "$INSTDIR\agentnotifyd.exe"

@@ -52,4 +52,7 @@ Var WasTrayAppRunning
   !insertmacro FreeProgram agentnotifyd.exe
   ; What still runs stays until the next time.
   RMDir /r "${REPLACED_FOLDER}"
+  ; Version 0.1.0 moved them here. A folder of this name may also hold the user's own files.
+  Delete "$INSTDIR\replaced\ns*.tmp"
+  RMDir "$INSTDIR\replaced"
 !macroend

@@ -7,6 +7,7 @@
 run_key='HKCU\Software\Microsoft\Windows\CurrentVersion\Run'
 uninstall_key='HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\AgentNotify'
 identity_key='HKCU\Software\Classes\AppUserModelId\dev.agentnotify.app'
+old_publisher_key='HKCU\Software\The AgentNotify contributors'
 
 # windows PROGRAM ARGUMENT...: runs it as a new terminal would, with the registry's PATH.
 windows() { "$in_wine" "$@" | tr -d '\r'; }
@@ -87,6 +88,11 @@ check_lifecycle() {
   wait_until "the hook's card" pending_question
 
   echo "Upgrading, over the running app and a waiting hook:"
+  # What the installer of 0.1.0 left.
+  mkdir -p "$programs/replaced" "$profile/Desktop"
+  touch "$programs/replaced/nsa1B2C.tmp"
+  cp "$shortcut" "$profile/Desktop"
+  windows reg add "$old_publisher_key\\AgentNotify" /ve /d "$folder" /f >/dev/null
   earlier_cli=$(stat -c %i "$programs/agentnotify.exe")
   run_setup
   wait_until "the new tray app" broker_pid
@@ -97,6 +103,8 @@ check_lifecycle() {
   wait "$hook"
   expect "the hook gets its answer" "$(jq -r .hookSpecificOutput.decision.behavior "$scratch/decision")" allow
   expect "a notification is kept" "$(cli get "$id" | jq -r '.title + " " + .status')" "Stored active"
+  expect "0.1.0's replaced programs are gone" "$(list "$programs/replaced")" ""
+  expect "its desktop shortcut is kept" "$(list "$profile/Desktop/AgentNotify.lnk" | wc -l)" 1
   expect "the hooks are kept" "$(cat "$settings")" "$installed"
   expect "PATH has the folder once" "$(user_path)" "REG_EXPAND_SZ $folder"
   expect "the login entry is kept" "$(login_entry)" "REG_SZ \"$folder\\agentnotify-desktop.exe\""
@@ -107,6 +115,8 @@ check_lifecycle() {
   run_uninstaller
   expect "no program runs" "$(running_programs)" ""
   expect "the programs are gone" "$(list "$programs")$(list "$shortcut")" ""
+  expect "so is 0.1.0's desktop shortcut" "$(list "$profile/Desktop/AgentNotify.lnk")" ""
+  expect "and its registry key" "$(windows reg query 'HKCU\Software' | grep -c 'AgentNotify contributors')" 0
   expect "the agent's settings are as before" "$(cat "$settings")" "$own_settings"
   expect "PATH is as before" "$(user_path)" ""
   expect "only our login entries are gone" \
