@@ -51,9 +51,11 @@ pub struct Toast {
     pub origin: String,
     /// How urgently the system should present the toast.
     pub priority: Priority,
-    /// How long the toast shows, or `None` for a sticky toast, which stays until it is withdrawn.
+    /// How long the toast shows, or `None` if it stays until it is withdrawn.
     /// A text field can lengthen it: see [`Self::duration_on`].
     pub duration: Option<Duration>,
+    /// Whether the caller times the toast itself, which is then not sticky even without a duration.
+    pub is_timed_by_caller: bool,
     /// A word for what a click on the toast does. Some services draw it as one more button.
     pub click_label: Option<&'static str>,
     /// The buttons, in order.
@@ -64,6 +66,11 @@ pub struct Toast {
 }
 
 impl Toast {
+    /// Returns whether the toast is meant to stay until the user deals with it.
+    pub fn is_sticky(&self) -> bool {
+        self.duration.is_none() && !self.is_timed_by_caller
+    }
+
     /// Returns how long the toast shows on a system that has text fields, or on one that has none.
     pub fn duration_on(&self, has_text_fields: bool) -> Option<Duration> {
         if has_text_fields && self.reply_placeholder.is_some() {

@@ -147,7 +147,7 @@ impl<S: ToastService> Driver<S> {
                     key,
                     id,
                     shown_at: Instant::now(),
-                    is_sticky: toast.duration.is_none(),
+                    is_sticky: toast.is_sticky(),
                     toast: toast.clone(),
                 });
                 if !self.is_available {

@@ -67,8 +67,7 @@ impl Banners {
     /// Returns the priority with which GNOME shows the toast for as long as it should.
     pub fn priority(&self, toast: &Toast) -> Priority {
         // During Do Not Disturb a sticky toast only goes into GNOME's list, like any other app's.
-        let should_stay =
-            toast.duration.is_none() && !self.is_do_not_disturb.load(Ordering::Relaxed);
+        let should_stay = toast.is_sticky() && !self.is_do_not_disturb.load(Ordering::Relaxed);
         if should_stay || toast.priority == Priority::Critical {
             Priority::Critical
         } else {
@@ -119,6 +118,13 @@ mod tests {
             let toast = Toast { priority, duration, ..Toast::default() };
             assert_eq!(banners.priority(&toast), expected, "{toast:?}");
         }
+    }
+
+    #[test]
+    fn a_toast_that_its_caller_times_is_not_critical() {
+        let banners = Banners { is_do_not_disturb: Arc::default() };
+        let summary = Toast { is_timed_by_caller: true, ..Toast::default() };
+        assert_eq!(banners.priority(&summary), Normal);
     }
 
     #[test]

@@ -59,8 +59,7 @@ impl SystemService {
         // notify-rust's own handle can only block for the response, so the response is awaited
         // through the library underneath it. No interruption level is set, which macOS 11 lacks.
         let mut request = centre::Notification::from(&content).id(id);
-        // As an alert, a toast stays until the library withdraws it after this time.
-        if let Some(duration) = toast.duration {
+        if let Some(duration) = macos_actions::timeout(toast) {
             request = request.timeout(duration);
         }
         if self.register_category(toast).await {

@@ -1,10 +1,11 @@
-//! Names a toast and its buttons for macOS.
+//! Names a toast and its buttons for macOS, and times the toast.
 //!
 //! macOS takes buttons from a category, which must be registered before the toast is posted and
 //! stays for as long as the app runs. Buttons are therefore named by their place and label, so that
 //! all permission requests share one category. What a button does goes into the toast's id instead.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::Duration;
 
 use super::Toast;
 
@@ -45,6 +46,12 @@ pub fn button_action(toast: &Toast, id: &str) -> Option<String> {
     Some(toast.buttons[place].action.clone())
 }
 
+/// Returns the time after which mac-usernotifications withdraws the toast, which as an alert would
+/// stay. A toast with a text field has none, since that timer runs on while the user types.
+pub fn timeout(toast: &Toast) -> Option<Duration> {
+    if toast.reply_placeholder.is_some() { None } else { toast.duration }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -67,6 +74,13 @@ mod tests {
         let deny = &button_ids(&first)[1];
         assert_eq!(button_action(&second, deny).as_deref(), Some("q2:Deny"));
         assert_eq!(button_action(&question("q3", &["Deny", "Allow"]), deny), None);
+    }
+
+    #[test]
+    fn a_toast_with_a_text_field_has_no_timeout() {
+        let timed = Toast { duration: Some(Duration::from_secs(5)), ..Toast::default() };
+        assert_eq!(timeout(&timed), Some(Duration::from_secs(5)));
+        assert_eq!(timeout(&Toast { reply_placeholder: Some("Reply".into()), ..timed }), None);
     }
 
     #[test]

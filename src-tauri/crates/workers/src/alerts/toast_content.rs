@@ -114,6 +114,7 @@ pub fn for_notification(card: &Card, duration: Option<Duration>, has_popover: bo
         origin: origin(notification),
         priority: notification.priority,
         duration,
+        is_timed_by_caller: false,
         click_label,
         buttons,
         reply_placeholder: None,

@@ -250,6 +250,7 @@ impl ToastStack {
         let is_beside_others = !self.visible.is_empty();
         let titles = self.summarized.latest_titles.iter().map(|(_, title)| &**title);
         let mut toast = toast_content::for_summary(count, has_uncounted, is_beside_others, titles);
+        toast.is_timed_by_caller = self.summarized.sticky.is_empty();
         if self.has_popover {
             toast.click_label = Some("Open");
         }

@@ -15,7 +15,7 @@ impl<S: ToastService> Driver<S> {
     /// Returns whether a toast must stay pending, as it is sticky and so are all that are kept.
     pub(super) fn must_wait_for_room(&self, key: &str, toast: &Toast) -> bool {
         let others = self.shown.iter().filter(|shown| shown.is_sticky && shown.key != key);
-        self.service.queues_toasts() && toast.duration.is_none() && others.count() >= MAX_KEPT
+        self.service.queues_toasts() && toast.is_sticky() && others.count() >= MAX_KEPT
     }
 
     /// Closes the oldest timed toast if the service is full. Without one, it gives up the new toast

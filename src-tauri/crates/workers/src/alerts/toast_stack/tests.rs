@@ -77,6 +77,37 @@ fn a_burst_goes_into_one_summary_that_expires_with_it() {
 }
 
 #[test]
+fn the_summary_is_sticky_only_while_it_holds_something_sticky() {
+    let mut fixture = Fixture::new(1);
+    let is_sticky = |fixture: &mut Fixture| {
+        fixture.titles_after(0);
+        fixture.screen[SUMMARY_KEY].0.is_sticky()
+    };
+    fixture.post(1, "blocked");
+    fixture.post(2, "info");
+    assert!(!is_sticky(&mut fixture));
+    fixture.post(3, "blocked");
+    assert!(is_sticky(&mut fixture));
+    fixture.stack.remove(id(3));
+    assert!(!is_sticky(&mut fixture));
+}
+
+/// On macOS, nothing else takes such a toast off the screen.
+#[test]
+fn a_toast_with_a_text_field_is_withdrawn_with_its_card_long_after_its_time() {
+    let Fixture { mut stack, now, .. } = Fixture::new(1);
+    let notification = Notification::new(id(1), Draft::default(), Priority::Normal, now);
+    let card = Card { notification: notification.into(), question: None, is_alert: false };
+    let takes_reply = true;
+    stack.post(&card, Some(Duration::from_secs(5)), takes_reply, now);
+    assert!(matches!(stack.take_commands(now)[..], [Command::Show(..)]));
+    let later = now + Duration::from_secs(3600);
+    assert_eq!(stack.take_commands(later), []);
+    stack.remove(id(1));
+    assert_eq!(stack.take_commands(later), [Command::Withdraw(id(1).to_string())]);
+}
+
+#[test]
 fn an_endless_stream_of_updates_stops_being_counted() {
     let mut fixture = Fixture::new(1);
     for number in 0..2 {
