@@ -78,14 +78,14 @@ fn a_tool_that_fails_is_reported(home: &Home, agent: &CodingAgent<'_>) {
 fn a_plans_review_is_a_wait_that_outlasts_its_card(home: &Home, agent: &CodingAgent<'_>) {
     const PROMPT: &str = r#"%tool exit_plan_mode {"summary":"Add a cart"}"#;
     let api = home.api();
-    let ask_for_review = || {
-        agent.send_prompt(PROMPT);
+    let wait_for_review = || {
         agent.wait_for_text("Plan Ready for Review");
         api.wait_for_overview("waiting | Copilot CLI has a plan for you to approve");
     };
     agent.press("BTab");
-    wait_until("Plan mode", || agent.screen().to_lowercase().contains(" plan"));
-    ask_for_review();
+    wait_until("Plan mode", || agent.screen().to_lowercase().contains("· plan ·"));
+    agent.send_prompt(PROMPT);
+    wait_for_review();
     let overview = api.get("/v1/overview");
     assert_eq!(waiting_cards(&api), ["Add a cart"]);
     assert_eq!(overview["agents"][0]["task"], PROMPT);
@@ -96,8 +96,13 @@ fn a_plans_review_is_a_wait_that_outlasts_its_card(home: &Home, agent: &CodingAg
     wait_until("the review's end", || api.get("/v1/overview")["summary"]["waiting"] == 0);
     wait_until("the turn's end", || !api.overview().starts_with("working"));
 
+    // A reply is recognised although Plan mode adds to it.
+    home.cli(&["reply", overview["agents"][0]["name"].as_str().unwrap(), PROMPT]).text();
+    wait_for_review();
+    let replies = api.get("/v1/overview")["agents"][0]["replies"].take();
+    assert!(replies.as_array().is_none_or(Vec::is_empty), "{replies}");
+
     // The first choice approves the plan and turns autopilot on, which then nudges the model.
-    ask_for_review();
     let earlier = api.titles("type=completed").len();
     let nudges = || agent.count_in_conversation("You have not yet marked the task");
     agent.press("Enter");

@@ -136,6 +136,7 @@ fn a_wait_and_a_finish_that_are_over_do_not_alert_after_an_outage() {
 fn a_turn_that_ends_during_an_outage_gets_its_agents_card_whether_or_not_the_agent_is_known() {
     let (_agent, home) = interactive_home();
     for task in ["The first task", "The second task"] {
+        let began_at = jiff::Timestamp::now();
         let mut prompt = claude_payload("UserPromptSubmit");
         prompt["prompt"] = json!(task);
         home.run_hook("claude", &prompt);
@@ -145,6 +146,8 @@ fn a_turn_that_ends_during_an_outage_gets_its_agents_card_whether_or_not_the_age
         wait_until("the card's task", || overview()["recent"][0]["task"] == task);
         let (card, row) = (&overview()["recent"][0], &overview()["agents"][0]);
         assert!(row["name"].is_string());
+        let shown_time: jiff::Timestamp = card["createdAt"].as_str().unwrap().parse().unwrap();
+        assert!(shown_time > began_at, "the card has an earlier turn's time");
         assert_eq!((&card["agentId"], &card["agentName"]), (&row["agentId"], &row["name"]));
     }
 }

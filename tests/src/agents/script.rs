@@ -48,6 +48,8 @@ impl Reply {
 
     /// Parses a line that holds a directive, such as `%say Hello`.
     fn parse(line: &str) -> Option<Self> {
+        // Copilot's Plan mode puts one of these before the user's words.
+        let line = line.trim_start_matches("[[PLAN]] ").trim_start_matches("My request: ");
         let directive = line.trim().strip_prefix('%')?;
         let (name, rest) = directive.split_once(' ').unwrap_or((directive, ""));
         Some(match name {
