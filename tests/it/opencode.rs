@@ -149,7 +149,7 @@ fn a_denials_reason_arrives_although_another_request_is_open(home: &Home, agent:
     let [question, _] = home.api().wait_for_pending();
     home.cli(&["answer", question["id"].as_str().unwrap(), "deny", "--text", REASON]).text();
     home.api().wait_for_overview(FINISHED);
-    assert_contains(agent.tool_results().concat(), REASON);
+    assert_contains(&agent.tool_results().concat(), REASON);
     assert!(!agent.project().join("left").exists() && !agent.project().join("right").exists());
 }
 
