@@ -106,6 +106,9 @@ fn a_plans_review_is_a_wait_that_outlasts_its_card(home: &Home, agent: &CodingAg
     let earlier = api.titles("type=completed").len();
     let nudges = || agent.count_in_conversation("You have not yet marked the task");
     agent.press("Enter");
+    agent.wait_for_text("Enable autopilot mode");
+    assert_eq!(waiting_cards(&api), ["Add a cart"]);
+    agent.press("Enter");
     api.wait_for_overview(FINISHED);
     assert_eq!((nudges(), api.titles("type=completed").len()), (5, earlier + 1));
 }
