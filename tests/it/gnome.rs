@@ -117,23 +117,28 @@ fn looking_releases_the_prompt_and_stops_toasts(gnome: &Gnome, agent: &CodingAge
     gnome.wait_for_focus("agents");
     agent.approve_in_terminal();
 
-    // On a busy machine the focus check may not finish in time, and then the toast is shown.
+    // While the software renderer draws, the Shell misses the focus check's deadline. So the
+    // notification comes from a pane that sends one at each Enter, and draws nothing.
     let api = gnome.api();
+    wait_until("the turn's end", || api.overview().starts_with("finished"));
+    let script = r#"stty -echo; while read _; do "$0" send --type completed Seen >/dev/null; done"#;
+    agent.tmux(&["new-window", "sh", "-c", script, program_path("agentnotify").to_str().unwrap()]);
     let decision = wait_for("a focus check that finishes in time", || {
-        let decision = wait_for("the finished turn's toast", || {
+        agent.press("Enter");
+        let decision = wait_for("a decision", || {
             let overview = api.get("/v1/overview");
-            let is_finished = overview["agents"][0]["state"] == "finished";
-            let id = overview["recent"][0]["id"].as_str().filter(|_| is_finished)?;
+            let sent =
+                overview["recent"].as_array()?.iter().find(|card| card["title"] == "Seen")?;
+            let id = sent["id"].as_str()?;
             let decision = api.decisions(id).into_iter().find(|line| line.starts_with("toast"))?;
             gnome.cli(&["dismiss", id]).text();
             Some(decision)
         });
-        if decision.contains("unknown where") || decision.contains("it was unclear whether") {
-            agent.send_prompt("%say Again.");
-            return None;
-        }
-        Some(decision)
+        eprintln!("{decision}");
+        let is_late = decision.contains("unknown where") || decision.contains("unclear whether");
+        if is_late { None } else { Some(decision) }
     });
+    agent.tmux(&["kill-window"]);
     assert_eq!(decision, "toast skipped: you were looking at its terminal");
 }
 
