@@ -1,10 +1,11 @@
-//! Tests what is particular to the real Copilot CLI: subagents, autopilot and print mode.
+//! Tests what is particular to the real Copilot CLI: subagents, conversations that are open side by
+//! side, autopilot and print mode.
 
 use agentnotify_tests::agents::{AgentKind, CodingAgent, DONE};
 use agentnotify_tests::{Api, Home, RunCommand, assert_contains, wait_for, wait_until};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::real_agents::connected_agent;
+use crate::real_agents::{connected_agent, wait_for_card};
 
 const FINISHED: &str = "finished | Copilot CLI finished";
 
@@ -27,7 +28,7 @@ fn its_state_is_right_with_subagents_autopilot_and_print_mode() {
 }
 
 #[test]
-fn an_early_interruption_during_an_outage_is_noticed() {
+fn an_early_interruption_during_an_outage_and_a_second_conversation_are_noticed() {
     let home = Home::default();
     let mut daemon = home.start_daemon();
     let api = home.api();
@@ -44,6 +45,7 @@ fn an_early_interruption_during_an_outage_is_noticed() {
         agent.send_prompt("%say Hello there.");
         api.wait_for_overview(FINISHED);
     }
+    each_open_conversation_has_its_own_state_and_replies(&home, &agent);
 }
 
 fn a_subagents_prompt_outlasts_the_turn_that_started_it(agent: &CodingAgent<'_>, api: &Api) {
@@ -111,6 +113,65 @@ fn a_plans_review_is_a_wait_that_outlasts_its_card(home: &Home, agent: &CodingAg
     agent.press("Enter");
     api.wait_for_overview(FINISHED);
     assert_eq!((nudges(), api.titles("type=completed").len()), (5, earlier + 1));
+}
+
+fn each_open_conversation_has_its_own_state_and_replies(home: &Home, agent: &CodingAgent<'_>) {
+    const FOR_SECOND: &str = "%say For the second.";
+    let (api, operator) = (home.api(), home.operator_api());
+    let reply_to = |card: &Value, text: &str| {
+        let path = format!("/v1/agents/{}/reply", card["id"].as_str().unwrap());
+        operator.post(&path, json!({"text": text})).expect_status(200)
+    };
+    let change_conversation = |expected_text: &str| {
+        agent.press("Tab");
+        agent.wait_for_text("enter open");
+        agent.press("Down");
+        agent.press("Enter");
+        agent.wait_for_no_text("enter open");
+        agent.wait_for_text(expected_text);
+    };
+    agent.send_prompt("%slow");
+    agent.wait_for_slow_request();
+    agent.send_prompt("/new");
+    agent.wait_for_no_text("%slow");
+    agent.send_prompt("%say The second.");
+    api.wait_for_overview("working, finished | Copilot CLI finished");
+    let second = wait_for_card(&api, "The second.");
+
+    // The first conversation takes a reply only once the terminal shows it.
+    agent.release_slow_replies();
+    api.wait_for_overview("finished, finished | Copilot CLI finished, Copilot CLI finished");
+    let first = api.get("/v1/notifications")[0].take();
+    assert_ne!(first["agentId"], second["agentId"]);
+    let held = reply_to(&first, "%subagents 1 %run touch hidden");
+    wait_until_held_back(&operator, &held);
+    assert!(!agent.screen().contains("touch hidden"));
+    change_conversation("%slow");
+    operator.wait_for_delivery(&held);
+    agent.wait_for_approval_prompt();
+    api.wait_for_overview(
+        "waiting, finished | Copilot CLI wants to run a command, Copilot CLI finished",
+    );
+    agent.approve_in_terminal();
+    api.wait_for_overview("finished, finished | Copilot CLI finished, Copilot CLI finished");
+
+    let held = reply_to(&second, FOR_SECOND);
+    wait_until_held_back(&operator, &held);
+    assert!(!agent.model_received(FOR_SECOND));
+    change_conversation("The second.");
+    assert_eq!(wait_for_card(&api, "For the second.")["agentId"], second["agentId"]);
+    assert_eq!(agent.count_in_conversation("touch hidden"), 0);
+
+    agent.send_prompt("/clear");
+    wait_until("the cleared one's row to leave", || api.overview().starts_with("finished |"));
+}
+
+/// Waits until a reply says that its conversation is not the one on the screen.
+fn wait_until_held_back(operator: &Api, reply: &Value) {
+    let path = format!("/v1/replies/{}", reply["replyId"].as_str().unwrap());
+    wait_until("the reply to say why it waits", || {
+        operator.get(&path)["cause"].to_string().contains("shows another conversation")
+    });
 }
 
 /// Returns the messages of the cards that wait, each followed by its cautions, in sorted order.

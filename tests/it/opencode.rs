@@ -5,7 +5,7 @@ use agentnotify_tests::{Api, Home, RunCommand, assert_contains, program_path, wa
 use serde_json::{Value, json};
 
 use crate::inboxes::send_message;
-use crate::real_agents::connected_agent;
+use crate::real_agents::{connected_agent, wait_for_card};
 use crate::wake_ups::{only_agent, resume_until};
 
 const FINISHED: &str = "finished | OpenCode finished";
@@ -21,7 +21,7 @@ fn version_2_reports_edits_subagents_retries_and_print_mode() {
 }
 
 #[test]
-fn a_prompt_of_version_1_outlasts_a_turn_of_another_session_in_its_terminal() {
+fn each_session_in_a_terminal_of_version_1_has_its_own_state_and_replies() {
     let home = Home::default();
     let _daemon = home.start_daemon();
     let api = home.api();
@@ -34,11 +34,27 @@ fn a_prompt_of_version_1_outlasts_a_turn_of_another_session_in_its_terminal() {
     agent.press("n");
     agent.wait_for_text("Ask anything");
     agent.send_prompt("%say Second.");
-    api.wait_for_overview("waiting | OpenCode wants to run a command, OpenCode finished");
+    api.wait_for_overview("waiting, finished | OpenCode wants to run a command, OpenCode finished");
     assert_eq!(allow_pending(&home)["id"], question["id"]);
-    api.wait_for_overview(FINISHED);
+    api.wait_for_overview("finished, finished | OpenCode finished, OpenCode finished");
     assert!(agent.project().join("first").exists());
     assert_eq!(api.titles("type=permission_required").len(), 1);
+
+    let [first, second] = [DONE, "Second."].map(|message| wait_for_card(&api, message));
+    for (card, own, other) in
+        [(&second, "Second.", "touch first"), (&first, "touch first", "Second.")]
+    {
+        let message = format!("Reply to {}", card["agentName"].as_str().unwrap());
+        home.cli(&["reply", card["id"].as_str().unwrap(), &format!("%say {message}")]).text();
+        assert_eq!(wait_for_card(&api, &message)["agentId"], card["agentId"]);
+        assert!(agent.count_in_conversation(own) > 0 && agent.count_in_conversation(other) == 0);
+    }
+
+    // A command counts for the session that runs it.
+    let send = "%run agentnotify send Session \"$OPENCODE_SESSION_ID\"";
+    home.cli(&["reply", first["agentName"].as_str().unwrap(), send]).text();
+    let session = first["agentInstance"].as_str().unwrap();
+    assert_eq!(wait_for_card(&api, session)["agentId"], first["agentId"]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 
 use agentnotify_tests::agents::{AgentKind, CodingAgent, DONE, PLAN};
 use agentnotify_tests::desktop::Desktop;
-use agentnotify_tests::{Api, Home, assert_contains, wait_until};
+use agentnotify_tests::{Api, Home, assert_contains, wait_for, wait_until};
 use serde_json::Value;
 
 use crate::desktop::click_toast_button;
@@ -207,4 +207,13 @@ fn with_the_broker_stopped_each_agent_works_as_before() {
         });
         assert_eq!(hosts, [""; 0]);
     }
+}
+
+/// Waits for a notification with exactly this message, and returns it.
+#[track_caller]
+pub fn wait_for_card(api: &Api, message: &str) -> Value {
+    wait_for(&format!("a card that says {message:?}"), || {
+        let cards = api.get("/v1/notifications");
+        cards.as_array()?.iter().find(|card| card["message"] == message).cloned()
+    })
 }

@@ -139,16 +139,17 @@ pub fn gets_a_reply_after_clear(session: &Session<'_>) -> &'static str {
     agent.wait_for_no_text("The old conversation.");
     let new_card = session.finish_turn("The new conversation.");
 
-    let response = session.try_reply(&old_card, TEXT);
-    // OpenCode 2 keeps the old conversation open, as an agent of its own.
-    if agent.kind() == AgentKind::OpenCode2 {
-        session.wait_for_delivery(&response.expect_status(200));
+    // OpenCode keeps the old conversation open, as an agent of its own.
+    if matches!(agent.kind(), AgentKind::OpenCode1 | AgentKind::OpenCode2) {
+        session.wait_for_delivery(&session.send_reply(&old_card, TEXT));
         session.wait_for_card_with("For the old one.");
         assert_eq!(agent.count_in_conversation("The old conversation."), 1);
         assert_eq!(agent.count_in_conversation("The new conversation."), 0);
         return "Goes to the old conversation";
     }
-    assert_contains(&response.expect_status(409).to_string(), "cleared");
+    // Copilot CLI closes the old conversation a moment after it has opened the new one.
+    wait_until("one row", || session.api.get("/v1/overview")["agents"][1].is_null());
+    assert_contains(&session.try_reply(&old_card, TEXT).expect_status(409).to_string(), "cleared");
     session.wait_for_delivery(&session.send_reply(&new_card, "%say For the new one."));
     session.wait_for_card_with("For the new one.");
     assert!(!agent.model_received(TEXT));

@@ -21,6 +21,7 @@ mod targets;
 mod timers;
 pub(crate) mod wake;
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -139,7 +140,7 @@ impl Transaction<'_> {
                 ranked.push((rank, agent));
             }
         }
-        let Some((_, mut agent)) = ranked.into_iter().min_by_key(|(rank, _)| *rank) else {
+        let Some(mut agent) = best_match(ranked) else {
             return Ok(None);
         };
         if let Some(identity) = &mut agent.identity {
@@ -162,7 +163,17 @@ impl Transaction<'_> {
     pub(crate) fn find_session_agent(&self, session: &Identity) -> Result<Option<Agent>> {
         let ranked = |agent: Agent| Some((agent.live_identity()?.match_rank(session)?, agent));
         let candidates = self.db.agents_matching(session)?.into_iter().filter_map(ranked);
-        Ok(candidates.min_by_key(|(rank, _)| *rank).map(|(_, agent)| agent))
+        Ok(best_match(candidates))
+    }
+
+    /// Returns whether a caller names no conversation, and more than one could have run it.
+    fn is_conversation_unclear(&self, caller: &Identity) -> Result<bool> {
+        if !caller.runtime.lacks_conversation() {
+            return Ok(false);
+        }
+        let mut agents = self.db.agents_matching(caller)?;
+        agents.retain(|agent| agent.live_identity().and_then(|it| it.match_rank(caller)).is_some());
+        Ok(agents.len() > 1 && agents.iter().filter(|agent| agent.is_busy()).count() != 1)
     }
 
     /// Makes an agent for this session, which is not saved yet.
@@ -183,6 +194,8 @@ impl Transaction<'_> {
         Origin { session, location, remote }: Origin,
     ) -> Result<Sender> {
         let agent = match session {
+            // A reply to the notification must not go to a conversation that was only guessed.
+            Some(session) if self.is_conversation_unclear(&session)? => None,
             Some(session) => self.refresh_session_agent(&session)?,
             None => None,
         };
@@ -332,6 +345,16 @@ impl Transaction<'_> {
         }
         Ok(())
     }
+}
+
+/// Returns the agent with the lowest rank. The conversations of one process rank alike for a caller
+/// that names none of them. A busy one then comes first, and then the one that was prompted last.
+fn best_match(ranked: impl IntoIterator<Item = (u8, Agent)>) -> Option<Agent> {
+    let best = ranked.into_iter().min_by_key(|(rank, agent)| {
+        let prompted_at = agent.activity.as_ref().and_then(|activity| activity.prompted_at);
+        (*rank, !agent.is_busy(), Reverse(prompted_at))
+    });
+    best.map(|(_, agent)| agent)
 }
 
 /// Returns whether a hook raised this notification to show a wait.

@@ -8,7 +8,6 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use agentnotify_model::Timestamp;
 use agentnotify_model::agent::{Identity, Runtime};
 use agentnotify_model::wake::{TypingRequest, WakeError};
 use agentnotify_platform::{host_name, process};
@@ -31,6 +30,10 @@ pub fn check_unchanged(request: &TypingRequest, files: &SessionFiles) -> Result<
             ShownConversation::Other => {
                 return Err(WakeError::Offline("its terminal shows another conversation".into()));
             }
+            ShownConversation::Unknown => {
+                let reason = "it has several conversations open, and does not tell which it shows";
+                return Err(WakeError::Offline(reason.into()));
+            }
             ShownConversation::Unsettled if started_at.elapsed() > SETTLE_TIMEOUT => {
                 return Err(WakeError::TerminalBusy("it is running a command or a hook".into()));
             }
@@ -51,8 +54,7 @@ fn find_shown_conversation(request: &TypingRequest, files: &SessionFiles) -> Sho
     {
         return ShownConversation::Other;
     }
-    let last_reported_at = state.map(|state| state.activity.since);
-    match ask_agents_files(request, session, last_reported_at) {
+    match ask_agents_files(request, session) {
         ShownConversation::Same if has_running_hook => ShownConversation::Unsettled,
         shown => shown,
     }
@@ -61,7 +63,6 @@ fn find_shown_conversation(request: &TypingRequest, files: &SessionFiles) -> Sho
 fn ask_agents_files(
     TypingRequest { runtime, status_file, .. }: &TypingRequest,
     session: &str,
-    last_reported_at: Option<Timestamp>,
 ) -> ShownConversation {
     let (Some(agent), Some(process), Some(status_file)) =
         (agents::for_kind(runtime.kind), runtime.process, status_file)
@@ -69,7 +70,7 @@ fn ask_agents_files(
         return ShownConversation::Same;
     };
     let status_file = Path::new(status_file);
-    let query = ConversationQuery { session, pid: process.pid, status_file, last_reported_at };
+    let query = ConversationQuery { session, pid: process.pid, status_file };
     (agent.protocol.shown_conversation)(&query)
 }
 

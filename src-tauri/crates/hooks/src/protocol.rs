@@ -130,8 +130,6 @@ pub struct ConversationQuery<'a> {
     pub pid: u32,
     /// The status file that the conversation's hooks have named.
     pub status_file: &'a std::path::Path,
-    /// When a hook last changed the conversation's state, if that is known.
-    pub last_reported_at: Option<agentnotify_model::Timestamp>,
 }
 
 /// Which conversation an agent's terminal shows, compared with the one in a [`ConversationQuery`].
@@ -141,6 +139,8 @@ pub enum ShownConversation {
     Same,
     /// The agent is running something that may leave it.
     Unsettled,
+    /// The agent has several conversations open, and nothing tells which one it shows.
+    Unknown,
     /// The agent has left it.
     Other,
 }

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use agentnotify_model::DAY;
-use agentnotify_model::agent::{Identity, ProcessId, WatchedPrompts};
+use agentnotify_model::agent::{Identity, ProcessId, Runtime, WatchedPrompts};
 use agentnotify_model::hook::{Event, HookState, Report, ReportEffects, SessionState, Snapshot};
 use agentnotify_model::text::sha256_hex;
 use agentnotify_platform::{
@@ -65,6 +65,22 @@ impl SessionFiles {
         self.file_for_caller(&report.caller)
     }
 
+    /// Names the conversation of a caller that [lacks one](Runtime::lacks_conversation), so that
+    /// the session's file and the broker agree on it. The one that was last at work is taken.
+    pub fn fill_in_conversation(&self, runtime: &mut Runtime) {
+        if !runtime.lacks_conversation() || runtime.process.is_none() || runtime.shared {
+            return;
+        }
+        let latest = self
+            .list_files()
+            .iter()
+            .filter_map(SessionFile::read)
+            .filter(|state| state.ending.is_none())
+            .filter(|state| state.caller.runtime.process == runtime.process)
+            .max_by_key(|state| (state.activity.is_in_mid_turn(), state.activity.since));
+        runtime.session = latest.and_then(|state| state.caller.runtime.session);
+    }
+
     /// Returns whether hooks have reported this session, and have not reported its end.
     pub fn is_open(&self, caller: &Identity) -> bool {
         let file = self.file_for_caller(caller);
@@ -72,7 +88,7 @@ impl SessionFiles {
         file.read().map_or_else(|| file.path.exists(), |state| state.ending.is_none())
     }
 
-    /// Returns what the hooks in this session's process have reported, whether or not a broker has
+    /// Returns what the hooks of this session have reported, whether or not a broker has
     /// received it.
     pub(crate) fn read_state_of(&self, caller: &Identity) -> Option<SessionState> {
         self.file_for_caller(caller).read()
@@ -189,13 +205,17 @@ impl SessionFiles {
     }
 
     /// Returns a session's file. The file is named after the session's process where possible,
-    /// because a session's id changes when its conversation is cleared.
+    /// because a session's id changes when its conversation is cleared. A process that keeps
+    /// several conversations open has a file for each.
     fn file_for_caller(&self, caller: &Identity) -> SessionFile {
         let runtime = &caller.runtime;
         let name = match (runtime.process, &runtime.session) {
-            (Some(process), _) if !runtime.shared => {
-                format!("process {} {}", process.pid, process.started)
-            }
+            (Some(ProcessId { pid, started }), session) if !runtime.shared => match session {
+                Some(session) if runtime.kind.keeps_conversations_open() => {
+                    format!("process {pid} {started} session {session}")
+                }
+                _ => format!("process {pid} {started}"),
+            },
             (_, Some(session)) => format!("session {session}"),
             (_, None) => caller.match_keys().join("\n"),
         };

@@ -29,7 +29,7 @@ pub fn session() -> Identity {
 ///   concern the turn.
 /// - `tool` ends a call. `spawn` starts a subagent, and `join` ends it.
 /// - `wait` opens a wait. Its variants are `nag` (may repeat a known wait), `subwait` (a
-///   subagent's), `lastingwait` (held for a week), `sidewait` (outlasts turns) and `guess`.
+///   subagent's), `lastingwait` (held for a week) and `guess`.
 fn event(step: &str) -> Event {
     let (word, name) = step.split_once(' ').unwrap_or((step, ""));
     let call = Some(name.to_owned());
@@ -38,27 +38,24 @@ fn event(step: &str) -> Event {
         "prompt" => Event::Prompted,
         "resume" => Event::Resumed,
         "tool" => Event::ToolEnded { tool: "Bash".into(), call, subagent: None },
-        "wait" | "nag" | "subwait" | "lastingwait" | "sidewait" | "guess" => {
-            Event::Waiting(Box::new(Wait {
-                kind: NotificationType::PERMISSION_REQUIRED,
-                headline: format!("wants {name}"),
-                message: name.into(),
-                call,
-                subagent: if word == "subwait" { Some(name.into()) } else { None },
-                command: None,
-                action: None,
-                cautions: Vec::new(),
-                may_repeat: word == "nag",
-                question: Some(QuestionContent::new(QuestionKind::Text, "?", vec![])),
-                hold_seconds: if word == "lastingwait" { MAX_LONG_HOLD_SECONDS } else { 20 },
-                withholds_prompt: false,
-                outlasts_outages: false,
-                ends_with_hook: false,
-                is_a_guess: word == "guess",
-                outlasts_turns: word == "sidewait",
-                outlasts_hook: false,
-            }))
-        }
+        "wait" | "nag" | "subwait" | "lastingwait" | "guess" => Event::Waiting(Box::new(Wait {
+            kind: NotificationType::PERMISSION_REQUIRED,
+            headline: format!("wants {name}"),
+            message: name.into(),
+            call,
+            subagent: if word == "subwait" { Some(name.into()) } else { None },
+            command: None,
+            action: None,
+            cautions: Vec::new(),
+            may_repeat: word == "nag",
+            question: Some(QuestionContent::new(QuestionKind::Text, "?", vec![])),
+            hold_seconds: if word == "lastingwait" { MAX_LONG_HOLD_SECONDS } else { 20 },
+            withholds_prompt: false,
+            outlasts_outages: false,
+            ends_with_hook: false,
+            is_a_guess: word == "guess",
+            outlasts_hook: false,
+        })),
         "stop" => Event::TurnEnded { message, subagents: None },
         "spawn" => Event::SubagentStarted { id: name.into() },
         "join" => Event::SubagentEnded { id: name.into(), message, resumes: false },
@@ -152,7 +149,6 @@ async fn each_story_ends_in_the_right_state_with_the_right_cards() {
         ("prompt,spawn x,spawn y,spawn z,stop,join x,join y", Some(Working), "", 0),
         ("prompt,spawn x,spawn y,stop,join x,join y", Some(Finished), "finished", 1),
         ("prompt,spawn x,stop,prompt,stop", Some(Finished), "finished", 1),
-        ("sidewait a,prompt,esc,prompt,stop", Some(Waiting), "wants a, finished", 2),
         ("fail,idle", Some(Failed), "failed", 1),
         ("wait a,end,end", None, "", 1),
         ("stop,end", None, "finished", 1),

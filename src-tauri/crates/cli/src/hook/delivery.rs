@@ -72,6 +72,7 @@ impl<'a> ReportDelivery<'a> {
             if report.event == Event::Started {
                 files.remove_abandoned();
             }
+            files.fill_in_conversation(&mut report.caller.runtime);
             let file = files.file_for(&report);
             match file.apply(&report) {
                 Ok(effects) => {

@@ -7,8 +7,8 @@
 //! A *wait* is an event that blocks the agent on the user. *Autopilot* is the mode in which Copilot
 //! goes on prompting the model until that calls its task complete.
 
+mod conversations;
 mod installer;
-mod locks;
 mod log;
 mod open_prompts;
 mod plan_mode;
@@ -47,7 +47,7 @@ pub(super) static AGENT: CodingAgent = CodingAgent {
 const PROTOCOL: Protocol = Protocol {
     kind: RuntimeKind::Copilot,
     program: "copilot",
-    shown_conversation: locks::shown_conversation,
+    shown_conversation: conversations::shown_conversation,
     marker_variables: &["COPILOT_CLI"],
     parse,
     typed_prompt: plan_mode::typed_prompt,
@@ -80,6 +80,9 @@ struct Payload {
     /// The subagent's id, if the event is a subagent's. `session_id` is then the subagent's own.
     #[serde(alias = "agentId")]
     agent_id: Option<String>,
+    /// The id of the session or the subagent that has started this subagent.
+    #[serde(alias = "parentAgentId")]
+    parent_agent_id: Option<String>,
     #[serde(alias = "transcriptPath")]
     transcript_path: Option<String>,
     #[serde(alias = "toolName")]
@@ -95,9 +98,8 @@ struct Payload {
 /// Reduces a payload to an event. Returns `None` for an event that we do not use.
 fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError> {
     let mut payload: Payload = deserialize_payload(json)?;
-    // Without a session id, a subagent's event is matched to its agent by the process.
     if payload.agent_id.is_some() {
-        payload.session_id = None;
+        payload.session_id = payload.parent_agent_id.take().and_then(find_subagents_session);
     }
     let log_path =
         payload.transcript_path.take().or_else(|| log::path(payload.session_id.as_deref()?));
@@ -168,6 +170,15 @@ fn parse(name: &str, json: &Value) -> Result<Option<ParsedHook>, ValidationError
     }))
 }
 
+/// Returns the session that a subagent works for. Its `parent` is that session, or else another
+/// subagent, which has no folder of its own.
+fn find_subagents_session(parent: String) -> Option<String> {
+    if log::path(&parent).is_some() {
+        return Some(parent);
+    }
+    conversations::find_for_subagent(&log::state_folder()?, agent_pid()?, &parent)
+}
+
 /// Adds the model at the end of a turn, which only the log shows.
 fn add_details(details: &mut Details, parsed: &ParsedHook) {
     if let (Event::TurnEnded { .. }, Some(log)) = (&parsed.event, &parsed.status_file) {
@@ -222,6 +233,10 @@ fn nudge_limit(arguments: &[String]) -> usize {
 
 /// Returns the command line of the Copilot that runs this hook.
 fn agent_arguments() -> Vec<String> {
-    let copilot = program::for_session(&PROTOCOL, None, &process::own_ancestry()).process;
-    copilot.map(|copilot| process::command_line(copilot.pid)).unwrap_or_default()
+    agent_pid().map(process::command_line).unwrap_or_default()
+}
+
+/// Returns the pid of the Copilot that runs this hook.
+fn agent_pid() -> Option<u32> {
+    Some(program::for_session(&PROTOCOL, None, &process::own_ancestry()).process?.pid)
 }

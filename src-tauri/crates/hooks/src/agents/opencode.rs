@@ -152,12 +152,9 @@ fn waiting_event(wait: Wait, request: &Value, subagent: Option<String>) -> Event
     // OpenCode never waits for the plugin, so its own prompt shows for as long as the hook runs.
     let outlasts_outages = true;
     let call = owned_string(&request["id"]);
-    // In version 1, all sessions of a terminal count as one agent in the user's list, so another
-    // session's turn may end while this prompt is open.
-    let outlasts_turns = request["sharesRow"] == true;
     // The plugin reports each prompt's end, so a hook that has died says nothing about its prompt.
     let outlasts_hook = true;
-    let wait = Wait { call, subagent, outlasts_outages, outlasts_turns, outlasts_hook, ..wait };
+    let wait = Wait { call, subagent, outlasts_outages, outlasts_hook, ..wait };
     Event::Waiting(Box::new(wait))
 }
 

@@ -170,7 +170,6 @@ pub fn terminal_only_wait(kind: NotificationType, headline: &str, message: &str)
         outlasts_outages: false,
         ends_with_hook: false,
         is_a_guess: false,
-        outlasts_turns: false,
         outlasts_hook: false,
     }
 }

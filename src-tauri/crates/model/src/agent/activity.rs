@@ -118,9 +118,6 @@ pub struct OpenWait {
     pub subagent: Option<String>,
     /// See [`Wait::command`].
     pub command: Option<String>,
-    /// See [`Wait::outlasts_turns`].
-    #[serde(default)]
-    pub outlasts_turns: bool,
     /// See [`Wait::outlasts_hook`].
     #[serde(default)]
     pub outlasts_hook: bool,
@@ -241,7 +238,6 @@ impl Activity {
             call: wait.call.clone(),
             subagent: wait.subagent.clone(),
             command: wait.command.clone(),
-            outlasts_turns: wait.outlasts_turns,
             outlasts_hook: wait.outlasts_hook,
             since,
         });

@@ -136,10 +136,6 @@ pub struct Wait {
     /// only if the agent is in the middle of a turn.
     #[serde(default)]
     pub is_a_guess: bool,
-    /// Whether the wait stays open when a turn begins or ends, because other sessions share the
-    /// agent's row and the turn may be theirs.
-    #[serde(default)]
-    pub outlasts_turns: bool,
     /// Whether the prompt may still be open after its hook has been killed. Something other than
     /// the hook's exit then shows when the user has dealt with it.
     #[serde(default)]

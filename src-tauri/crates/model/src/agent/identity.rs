@@ -73,6 +73,18 @@ impl Runtime {
     pub fn is_woken_by_its_server(&self) -> bool {
         self.shared && self.kind == RuntimeKind::Codex
     }
+
+    /// Returns whether this could be any of the conversations that its process has open.
+    pub fn lacks_conversation(&self) -> bool {
+        self.kind.keeps_conversations_open() && self.session.is_none()
+    }
+
+    /// Returns whether the two are different conversations that can be open side by side.
+    fn is_beside(&self, other: &Self) -> bool {
+        self.kind == other.kind
+            && self.kind.keeps_conversations_open()
+            && matches!((&self.session, &other.session), (Some(own), Some(other)) if own != other)
+    }
 }
 
 impl Terminal {
@@ -145,7 +157,7 @@ impl Identity {
         // Ranks 0 to 2 are the kinds of terminal.
         const BY_SESSION: u8 = 3;
         const BY_PROCESS: u8 = 4;
-        if self.machine != caller.machine {
+        if self.machine != caller.machine || self.runtime.is_beside(&caller.runtime) {
             return None;
         }
         let (recorded, calling) = (&self.runtime, &caller.runtime);
@@ -278,6 +290,7 @@ mod tests {
                     identity.runtime.process =
                         Some(ProcessId { pid: pid.parse().unwrap(), started: 1 })
                 }
+                ("copilot", _) => identity.runtime.kind = RuntimeKind::Copilot,
                 ("shared", _) => identity.runtime.shared = true,
                 (kind, rest) => {
                     let (name, owner) = rest.split_once('@').unwrap();
@@ -306,6 +319,8 @@ mod tests {
             ("pid:7 session:1", "pid:7 session:2", true),
             ("pid:7 session:1 shared", "pid:7 session:2 shared", false),
             ("pid:7 session:1 shared", "session:1", true),
+            ("copilot tty:4@x pid:7 session:1", "copilot tty:4@x pid:7 session:2", false),
+            ("copilot tty:4@x pid:7 session:1", "copilot tty:4@x pid:7", true),
             ("tmux:%1@a pid:7 session:1 shared", "tmux:%1@a pid:7 session:2 shared", false),
         ] {
             assert_eq!(

@@ -72,6 +72,12 @@ impl RuntimeKind {
         !matches!(self, Self::Opencode | Self::Unknown)
     }
 
+    /// Returns whether a conversation stays open, and may go on working, when the user begins
+    /// another in the same process. Each of those conversations is then an agent of its own.
+    pub fn keeps_conversations_open(self) -> bool {
+        matches!(self, Self::Copilot | Self::Opencode)
+    }
+
     /// Returns the command that resumes a session that has ended, or `None` if the session's id
     /// would not be safe to paste into a shell.
     pub fn resume_command(self, session: &str) -> Option<String> {

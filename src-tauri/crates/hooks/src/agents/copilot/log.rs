@@ -40,13 +40,18 @@ pub fn path(session: &str) -> Option<String> {
     if !session.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-') {
         return None;
     }
-    let folder = non_blank_env("COPILOT_HOME").map(PathBuf::from);
-    let folder = folder.or_else(|| Some(std::env::home_dir()?.join(".copilot")))?;
-    let folder = folder.join("session-state").join(session);
+    let folder = state_folder()?.join(session);
     if !folder.is_dir() {
         return None;
     }
     Some(folder.join("events.jsonl").to_string_lossy().into_owned())
+}
+
+/// Returns the folder that holds each session's folder.
+pub fn state_folder() -> Option<PathBuf> {
+    let home = non_blank_env("COPILOT_HOME").map(PathBuf::from);
+    let home = home.or_else(|| Some(std::env::home_dir()?.join(".copilot")))?;
+    Some(home.join("session-state"))
 }
 
 /// Returns the event that a line reports, for changes that have no hook.

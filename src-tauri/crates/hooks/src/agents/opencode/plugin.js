@@ -33,6 +33,8 @@ const seenEvents = new Map();
 const takers = new Map();
 let queue = Promise.resolve();
 let queued = 0;
+// The top-level session that was the last to begin a turn.
+let latestSession;
 
 export default {
   id: "agentnotify",
@@ -58,6 +60,11 @@ export default {
         } catch {
           // An event of a shape that we do not know.
         }
+      },
+      // A command that runs `agentnotify` must tell which of the process's sessions it is from.
+      async "shell.env"(input, output) {
+        const session = sessions.get(input?.sessionID);
+        if (session && output?.env) output.env.OPENCODE_SESSION_ID = rootOf(session);
       },
       dispose: () => close(host),
     };
@@ -97,6 +104,7 @@ function hearV1(host, { type, properties }) {
   switch (type) {
     case "session.created":
       session.parentID = info?.parentID;
+      if (!session.parentID && !isServer()) expire(session);
       return report(session, type);
     case "session.updated":
       session.parentID = info?.parentID;
@@ -259,6 +267,7 @@ function notePrompt(session, isByPerson, text) {
 function beginTurn(session) {
   if (session.turn) return;
   clearTimeout(session.restTimer);
+  if (!session.parentID) latestSession = session;
   const type = session.isByPerson === false ? "session.resumed" : "session.status";
   report(session, type, { status: { type: "busy" } }, { prompt: session.prompt });
   session.prompt = undefined;
@@ -326,13 +335,14 @@ function endTurn(session, error = session.turn?.error) {
   if (error) report(session, "session.error", { error });
   else finish(session);
   if (isServer()) rest(session, FIRST_LOOK_MS, Date.now() + LONGEST_REST_MS);
-  else restateOthers();
+  else expire(session);
 }
 
-/** Reports that another V1 session is still busy, since all of them share one row in the list. */
-function restateOthers() {
-  const busy = [...sessions.values()].find((it) => it.turn && !it.parentID);
-  if (busy) report(busy, "session.resumed");
+/** Ends a terminal's session that stays idle for long, once the user has gone on to another. */
+function expire(session) {
+  const look = () => (session === latestSession || session.isHeld ? expire(session) : forget(session));
+  clearTimeout(session.restTimer);
+  session.restTimer = setTimeout(look, LONGEST_REST_MS).unref();
 }
 
 /** Makes the hook end an idle session once its terminal is gone, or else at the deadline. */
@@ -391,7 +401,7 @@ function raise(session, type, request, callID) {
   prompt.timer = setTimeout(() => {
     prompt.isReported = true;
     const input = session.turn?.calls.get(callID)?.input;
-    const payload = payloadOf(session, type, { ...request, input, sharesRow: !isServer() });
+    const payload = payloadOf(session, type, { ...request, input });
     enqueue(() => prompts.get(request.id) === prompt && waitForAnswer(prompt, payload));
   }, AUTO_REPLY_MS);
   prompts.set(request.id, prompt);
@@ -469,17 +479,10 @@ function noteChoices(session, { id, agent, model, variant }) {
   Object.assign(session, { lastPromptID: id, choices });
 }
 
-/**
- * Starts the taker: the loop that waits for replies and submits them. A server has a taker for each
- * session. In a terminal, all sessions share one.
- */
+/** Starts a session's taker: the loop that waits for its replies and submits them. */
 function startTaker(session) {
-  if (session.parentID || isPrintMode()) return;
-  const key = isServer() ? session.id : "terminal";
-  if (takers.has(key)) {
-    takers.get(key).session = session;
-    return;
-  }
+  const key = session.id;
+  if (session.parentID || isPrintMode() || takers.has(key)) return;
   const taker = { session };
   takers.set(key, taker);
   // It starts once the turn has been reported. If it ends, the next turn starts another.

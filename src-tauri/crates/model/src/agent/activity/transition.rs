@@ -313,7 +313,7 @@ impl<'a> Transition<'a> {
             self.activity.unconfirmed_end = Some(UnconfirmedEnd { notify: self.context.notify });
             return;
         }
-        self.end_waits(|wait| !wait.outlasts_turns);
+        self.end_waits(|_| true);
         self.set_state(AgentState::Finished);
         let message = self.activity.deferred_message.take();
         self.queue_notification(&Event::TurnEnded { message, subagents: None });
@@ -322,5 +322,5 @@ impl<'a> Transition<'a> {
 
 /// Returns whether a wait is over once the main agent begins or ends a turn.
 fn ends_with_turn(wait: &OpenWait) -> bool {
-    wait.subagent.is_none() && !wait.outlasts_turns
+    wait.subagent.is_none()
 }
