@@ -236,8 +236,8 @@ fn autopilot_finishes_once_in_a_resumed_session(agent: &CodingAgent<'_>, api: &A
         newest()["agentInstance"].as_str().unwrap()
     );
     let log = std::fs::read_to_string(agent.project().with_file_name(log_path)).unwrap();
-    // Five is Copilot's default limit for such nudges.
-    assert_eq!(log.matches(r#""isAutopilotContinuation":true"#).count(), 5);
+    // Five is Copilot's default limit for such nudges. The approved plan has had as many.
+    assert_eq!(log.matches(r#""isAutopilotContinuation":true"#).count(), 5 + 5);
 
     agent.send_prompt(r#"%tool task_complete {"summary": "Did it."}"#);
     wait_until("its summary", || newest()["message"] == "Did it.");
