@@ -122,14 +122,6 @@ fn each_open_conversation_has_its_own_state_and_replies(home: &Home, agent: &Cod
         let path = format!("/v1/agents/{}/reply", card["id"].as_str().unwrap());
         operator.post(&path, json!({"text": text})).expect_status(200)
     };
-    let change_conversation = |expected_text: &str| {
-        agent.press("Tab");
-        agent.wait_for_text("enter open");
-        agent.press("Down");
-        agent.press("Enter");
-        agent.wait_for_no_text("enter open");
-        agent.wait_for_text(expected_text);
-    };
     agent.send_prompt("%slow");
     agent.wait_for_slow_request();
     agent.send_prompt("/new");
@@ -146,7 +138,7 @@ fn each_open_conversation_has_its_own_state_and_replies(home: &Home, agent: &Cod
     let held = reply_to(&first, "%subagents 1 %run touch hidden");
     wait_until_held_back(&operator, &held);
     assert!(!agent.screen().contains("touch hidden"));
-    change_conversation("%slow");
+    open_conversation(agent, "%slow");
     operator.wait_for_delivery(&held);
     agent.wait_for_approval_prompt();
     api.wait_for_overview(
@@ -158,12 +150,27 @@ fn each_open_conversation_has_its_own_state_and_replies(home: &Home, agent: &Cod
     let held = reply_to(&second, FOR_SECOND);
     wait_until_held_back(&operator, &held);
     assert!(!agent.model_received(FOR_SECOND));
-    change_conversation("The second.");
+    open_conversation(agent, "The second.");
     assert_eq!(wait_for_card(&api, "For the second.")["agentId"], second["agentId"]);
     assert_eq!(agent.count_in_conversation("touch hidden"), 0);
 
     agent.send_prompt("/clear");
     wait_until("the cleared one's row to leave", || api.overview().starts_with("finished |"));
+}
+
+/// Changes, on the Sessions tab, to the other of two conversations, whose first prompt has `title`.
+fn open_conversation(agent: &CodingAgent<'_>, title: &str) {
+    let row_with = |text: &str| agent.screen().lines().position(|line| line.contains(text));
+    agent.press("Tab");
+    agent.wait_for_text("enter open");
+    let (wanted, selected) = wait_for("the list", || row_with(title).zip(row_with("❯")));
+    if wanted != selected {
+        agent.press(if wanted < selected { "Up" } else { "Down" });
+    }
+    wait_until("its selection", || row_with(title) == row_with("❯"));
+    agent.press("Enter");
+    agent.wait_for_no_text("enter open");
+    agent.wait_for_text(title);
 }
 
 /// Waits until a reply says that its conversation is not the one on the screen.
