@@ -165,6 +165,16 @@ fn check(action: Action, name: &str, outcome: Outcome) -> Check {
             format!("the desktop has not granted {name} yet"),
             "Look for its dialog, and accept the shortcut there.",
         ),
+        #[cfg(target_os = "linux")]
+        Ok(Grant::Unsupported) => Check::warning(
+            action.check_name(),
+            "this desktop lets no app set a hotkey",
+            format!(
+                "In its keyboard settings, add a shortcut for `{}`, and one for `{}`.",
+                Action::TogglePopover.command(),
+                Action::JumpToNextWait.command()
+            ),
+        ),
         Err(reason) => Check::failed(
             action.check_name(),
             format!("{name} is not available: {reason}"),

@@ -178,6 +178,10 @@ fn without_extensions_the_window_opens_and_toasts_yield_to_a_pause_and_do_not_di
     assert_contains(&gnome.doctor_check("tray"), "nothing on this desktop shows tray icons");
     assert_eq!(gnome.doctor_check("jump"), "warning: the GNOME extension is not installed");
 
+    let no_hotkey = "warning: this desktop lets no app set a hotkey";
+    wait_until("the hotkey's check", || !gnome.doctor_check("hotkey").is_empty());
+    assert_eq!(gnome.doctor_check("hotkey"), no_hotkey);
+
     // Settings installs the extension through this route.
     let installed = gnome.operator_api().post("/v1/gnome-extension", json!({})).expect_status(200);
     assert_eq!(installed["state"], "needsLogin");
@@ -197,9 +201,35 @@ fn without_extensions_the_window_opens_and_toasts_yield_to_a_pause_and_do_not_di
     gnome.set_setting(show_banners("true"));
     gnome.wait_for_banner("Stuck");
 
+    why_tells_of_toasts_that_found_no_room(&gnome);
+
     gnome.cli(&["open"]).text();
     wait_for_popover(&gnome);
     press_until(&gnome, "d", "Done", || gnome.api().notification_status(&id) == "resolved");
+}
+
+/// One wait shows already, and GNOME keeps three toasts.
+fn why_tells_of_toasts_that_found_no_room(gnome: &Gnome) {
+    let mut ids = Vec::new();
+    for (kind, title, expected) in [
+        ("blocked", "Second", "toast shown"),
+        ("blocked", "Third", "toast shown"),
+        ("completed", "Built", "toast skipped: the desktop had no room"),
+        ("blocked", "Fourth", "toast held: the desktop had no room"),
+    ] {
+        let id = gnome.send(kind, title);
+        let decision = wait_for("a decision", || {
+            gnome.api().decisions(&id).into_iter().find(|line| line.starts_with("toast"))
+        });
+        assert_contains(&decision, expected);
+        ids.push(id);
+    }
+    wait_until("the third toast", || gnome.listed_titles().contains("Third"));
+    let listed = gnome.listed_titles();
+    assert!(!listed.contains("Built") && !listed.contains("Fourth"), "{listed}");
+    for id in ids {
+        gnome.cli(&["dismiss", &id]).text();
+    }
 }
 
 fn start_tray_app(gnome: &Gnome) -> Process {

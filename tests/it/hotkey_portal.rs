@@ -20,7 +20,7 @@ fn on_wayland_the_hotkeys_come_from_the_portal_and_change_without_a_restart() {
     let desktop = Desktop::full(home);
     let toasts = desktop.watch_toasts();
     let _app = desktop.start_tray_app();
-    assert_contains(&desktop.doctor_check("hotkey"), "Wayland needs the GlobalShortcuts portal");
+    assert_eq!(desktop.doctor_check("hotkey"), "warning: this desktop lets no app set a hotkey");
     // The portal serves only an app that has a desktop entry.
     let entry = desktop.read(".local/share/applications/dev.agentnotify.app.desktop");
     assert_contains(&entry, "agentnotify-desktop\"\nIcon=/");

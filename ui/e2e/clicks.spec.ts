@@ -33,7 +33,7 @@ test("a second click does not close the row that slid under the pointer", async 
   expect(await changes()).toHaveLength(1);
 
   // After this delay, the button that slid under the pointer accepts clicks.
-  await page.clock.runFor(500);
+  await page.clock.runFor(600);
   await click();
   await expect.poll(() => app.titles("active")).toEqual(["Three"]);
 });

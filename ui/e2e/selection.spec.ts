@@ -117,6 +117,37 @@ test("d leaves a question open, and a question that arrives takes no selection",
   expect(await changes()).toEqual([`/v1/interactions/${id}/respond`]);
 });
 
+test("a key does not answer a card until a moment after it was drawn", async ({ app, page }) => {
+  await controlTime(page);
+  await app.signIn();
+  await stopTime(page);
+  // Like a hidden or overloaded window, the page runs its timers but gets no frames.
+  const resumeFrames = await page.evaluateHandle(() => {
+    const requestFrame = window.requestAnimationFrame.bind(window);
+    const waiting: FrameRequestCallback[] = [];
+    window.requestAnimationFrame = (callback) => waiting.push(callback);
+    return () => {
+      window.requestAnimationFrame = requestFrame;
+      for (const callback of waiting) requestFrame(callback);
+    };
+  });
+  await app.post("/v1/interactions/request", { prompt: "Deploy?", choices: ALLOW_OR_DENY });
+  await advanceUntil(page, async () => expect(await page.getByRole("article").count()).toBe(1));
+  const changes = recordWriteRequests(app);
+  await page.clock.runFor(2000);
+  await page.keyboard.press("1");
+  expect(await changes()).toEqual([]);
+
+  await resumeFrames.evaluate((resume) => resume());
+  await page.clock.runFor(400);
+  await page.keyboard.press("1");
+  expect(await changes()).toEqual([]);
+
+  await page.clock.runFor(200);
+  await page.keyboard.press("1");
+  expect(await changes()).toEqual([expect.stringMatching(/\/respond$/)]);
+});
+
 test("a second key does not answer the card that moved up, and each Done can be undone", async ({
   app,
   page,
@@ -135,7 +166,7 @@ test("a second key does not answer the card that moved up, and each Done can be 
   await page.keyboard.press("1");
   expect(await changes()).toHaveLength(1);
 
-  await page.clock.runFor(500);
+  await page.clock.runFor(600);
   // Each key with the number of cards that it leaves. The capital stands for Caps Lock.
   for (const [key, count] of Object.entries({ "1": 2, d: 1, D: 0 })) {
     await page.keyboard.press(key);

@@ -9,6 +9,8 @@ export async function controlTime(page: Page): Promise<void> {
 /** Lets everything that is settling settle, and then stops the page's timers. */
 export async function stopTime(page: Page): Promise<void> {
   await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 60_000);
+  // The jump fires only the timers that were set, and a card's hold sets its own after two frames.
+  await page.clock.runFor(600);
 }
 
 /** Advances the stopped clock in small steps until `check` passes, and by no more than that. */

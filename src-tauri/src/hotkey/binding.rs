@@ -84,4 +84,7 @@ pub enum Grant {
     /// The desktop has not answered, and may be asking the user.
     #[cfg(target_os = "linux")]
     Pending,
+    /// The desktop has no way for an app to ask for a key.
+    #[cfg(target_os = "linux")]
+    Unsupported,
 }

@@ -41,17 +41,19 @@ impl Hotkeys {
         self.portal = None;
 
         let bound = if let Some(service) = KdeShortcuts::find(&self.dir).await {
-            kde::bind(&service, bindings, &self.listener).await.map_err(|cause| cause.to_string())
+            let bound = kde::bind(&service, bindings, &self.listener).await;
+            bound.map(Some).map_err(|cause| cause.to_string())
         } else if crate::linux::is_wayland_session() && !bindings.is_empty() {
             self.ask_portal(bindings).await
         } else {
             return bindings.iter().map(|binding| self.grab(binding)).collect();
         };
         match bound {
-            Ok((outcomes, task)) => {
+            Ok(Some((outcomes, task))) => {
                 self.task = Some(task);
                 outcomes
             }
+            Ok(None) => vec![Ok(Grant::Unsupported); bindings.len()],
             Err(reason) => vec![Err(reason); bindings.len()],
         }
     }
@@ -66,12 +68,14 @@ impl Hotkeys {
     }
 
     /// Binds all keys in one session, since a desktop keeps only an app's latest set of shortcuts.
+    /// Returns `None` if the desktop has no portal for shortcuts.
     async fn ask_portal(
         &mut self,
         bindings: &[Binding],
-    ) -> Result<(Vec<Outcome>, AbortOnDropHandle<()>), String> {
-        let explain = |cause| format!("Wayland needs the GlobalShortcuts portal ({cause})");
-        let session = self.portal.insert(Session::open().await.map_err(explain)?);
+    ) -> Result<Option<(Vec<Outcome>, AbortOnDropHandle<()>)>, String> {
+        let explain = |cause| format!("the desktop's GlobalShortcuts portal failed ({cause})");
+        let Some(session) = Session::open().await.map_err(explain)? else { return Ok(None) };
+        let session = self.portal.insert(session);
         let mut presses = session.presses().await.map_err(explain)?;
         for binding in bindings {
             self.listener.changed(binding, Grant::Pending);
@@ -96,7 +100,7 @@ impl Hotkeys {
                 }
             }
         });
-        Ok((outcomes, AbortOnDropHandle::new(task)))
+        Ok(Some((outcomes, AbortOnDropHandle::new(task))))
     }
 }
 

@@ -28,11 +28,10 @@ export class Selection {
    */
   areShortcutsOff = false;
 
-  /**
-   * The rows that have just appeared or moved, each with the timer that ends its hold. A held row
-   * ignores answers.
-   */
-  private readonly holdTimers = new SvelteMap<string, number>();
+  /** The rows that have just appeared or moved, each with its hold. A held row ignores answers. */
+  private readonly holds = new SvelteMap<string, symbol>();
+  /** The hold that all changes since the last frame share, or null if there were none. */
+  private undrawnHold: symbol | null = null;
   /** Where the next move starts while nothing is selected. */
   private lastSelectedKey: string | null = null;
   /** Whether the first row of a wholly new list is selected. False after a selection was lost. */
@@ -42,7 +41,7 @@ export class Selection {
 
   /** Returns whether the row has kept its position for long enough to be answered. */
   acceptsAnswers({ key }: Row): boolean {
-    return !this.holdTimers.has(key);
+    return !this.holds.has(key);
   }
 
   /** Returns whether the selected row has only just arrived, so that no key can be meant for it. */
@@ -82,14 +81,28 @@ export class Selection {
     this.maySelectNewRow = false;
   }
 
-  /** Makes these rows ignore answers for a moment. */
+  /**
+   * Makes these rows ignore answers until a moment after they are next drawn. A hidden window draws
+   * nothing, so there the hold lasts until it shows.
+   */
   holdAnswersBriefly(rows: Row[]): void {
-    // A row that was held again meanwhile has a newer timer, and stays held.
-    const timer = window.setTimeout(() => {
-      for (const { key } of rows)
-        if (this.holdTimers.get(key) === timer) this.holdTimers.delete(key);
-    }, REACTION_DELAY_MS);
-    for (const { key } of rows) this.holdTimers.set(key, timer);
+    this.undrawnHold ??= this.startHold();
+    for (const { key } of rows) this.holds.set(key, this.undrawnHold);
+  }
+
+  /** Returns a new hold, which ends a moment after the next frame. */
+  private startHold(): symbol {
+    const hold = Symbol();
+    const release = (): void => {
+      // A row that was held again meanwhile has a newer hold, and stays held.
+      for (const [key, current] of this.holds) if (current === hold) this.holds.delete(key);
+    };
+    // A frame's callback runs before the frame is drawn, so only the second shows that one was.
+    window.requestAnimationFrame(() => {
+      this.undrawnHold = null;
+      window.requestAnimationFrame(() => window.setTimeout(release, REACTION_DELAY_MS));
+    });
+    return hold;
   }
 
   /**

@@ -122,6 +122,9 @@ pub enum Event {
     },
     /// Toasts can be shown, through the service described.
     Available(String),
+    /// The service keeps only this many toasts. While that many are sticky, a further sticky toast
+    /// waits for room, and a timed one is dropped.
+    Limited(usize),
     /// Showing a toast failed.
     Failed {
         /// The toast that was not shown, or `None` if no toast can be shown.

@@ -42,6 +42,8 @@ use tokio_util::sync::CancellationToken;
 use crate::desktop::Desktop;
 
 const CHECK_NAME: &str = "toasts";
+/// Why a notification has no toast when it is [`ToastPlacement::CrowdedOut`].
+const NO_ROOM: &str = "the desktop had no room beside the toasts that stay";
 
 /// Shows the popover, with this notification selected if one is given.
 pub type PopoverOpener = Arc<dyn Fn(Option<NotificationId>) + Send + Sync>;
@@ -302,6 +304,8 @@ impl Alerts {
                 (Outcome::Skipped, "the popover was open")
             }
             ToastPlacement::Hidden => (Outcome::Held, "the popover was open"),
+            ToastPlacement::CrowdedOut if duration.is_some() => (Outcome::Skipped, NO_ROOM),
+            ToastPlacement::CrowdedOut => (Outcome::Held, NO_ROOM),
             ToastPlacement::InSummary => {
                 (Outcome::Shown, "in the summary, since too many toasts were showing")
             }
@@ -338,7 +342,12 @@ impl Alerts {
         let duration = self.broker.config().toast_duration(&notification.kind);
         self.toast_stack
             .move_to_summary(SummaryEntry::new(notification, duration), self.broker.now());
-        self.record_toast_decision(card, Outcome::Shown, "in the summary of what was queued");
+        let (outcome, reason) = match self.toast_stack.placement(notification.id) {
+            ToastPlacement::CrowdedOut if duration.is_some() => (Outcome::Skipped, NO_ROOM),
+            ToastPlacement::CrowdedOut => (Outcome::Held, NO_ROOM),
+            _ => (Outcome::Shown, "in the summary of what was queued"),
+        };
+        self.record_toast_decision(card, outcome, reason);
     }
 
     /// Posts the held toasts whose terminals the user no longer looks at.

@@ -4,6 +4,7 @@
 <script lang="ts">
   import Button from "../../controls/Button.svelte";
   import { liveResource } from "../live.svelte";
+  import { describeCheck } from "../welcome/checks";
   import Field from "./Field.svelte";
   import { getForm } from "./form.svelte";
   import { formatHotkey, isSuperKey } from "./hotkey";
@@ -24,6 +25,13 @@
   const form = getForm();
   const checks = liveResource("diagnostics", (api) => api.diagnostics());
   const check = $derived(checks.value?.find((check) => check.name === label.toLowerCase()));
+  const warning = $derived.by(() => {
+    if (!check || check.verdict === "ok") return undefined;
+    // The remedy for a failure is to choose another key, which this field offers.
+    if (check.verdict === "failed") return check.detail;
+    // A field's warning is plain text, so the remedy's commands go in quotes.
+    return describeCheck(check).replaceAll("`", '"');
+  });
   let recording = $state(false);
   let isSuperDown = false;
 
@@ -48,7 +56,7 @@
   {name}
   {label}
   help={checks.value && !check ? `${effect}, once the tray app runs.` : `${effect}.`}
-  warning={check && check.verdict !== "ok" ? check.detail : undefined}
+  {warning}
 >
   <Button
     id={name}

@@ -74,7 +74,7 @@
     const ifWell: Row | null = hotkey
       ? { tone: "ok", title: `${hotkey} opens the list`, text }
       : null;
-    return checkRow("hotkey", "The hotkey may not work", ifWell);
+    return checkRow("hotkey", "The hotkey needs setting up", ifWell);
   }
 
   const rows = $derived(

@@ -34,17 +34,21 @@ pub struct Session {
 }
 
 impl Session {
-    /// Opens a session. Fails if the desktop has no such portal.
-    pub async fn open() -> Result<Self, DesktopError> {
+    /// Opens a session. Returns `None` if the desktop has no such portal.
+    pub async fn open() -> Result<Option<Self>, DesktopError> {
         let portal = bus::portal(INTERFACE).await?;
         let token = new_token();
         let request = PortalRequest::new().await?;
         let mut options = request.options();
         options.insert("session_handle_token", token.as_str().into());
-        portal.call_method("CreateSession", &(options,)).await?;
+        match portal.call_method("CreateSession", &(options,)).await {
+            Ok(_) => {}
+            Err(error) if is_missing(&error) => return Ok(None),
+            Err(error) => return Err(error.into()),
+        }
         request.wait_until_granted().await?;
         let path = portal_object_path("session", &token).await?;
-        Ok(Self { portal, path: path.try_into().map_err(DesktopError::new)? })
+        Ok(Some(Self { portal, path: path.try_into().map_err(DesktopError::new)? }))
     }
 
     /// Binds all of the app's shortcuts, about which the desktop may first ask the user. Returns
@@ -80,6 +84,15 @@ impl Session {
         session.call_method("Close", &()).await?;
         Ok(())
     }
+}
+
+/// Returns whether a call failed because there is no portal, or none with this interface.
+fn is_missing(error: &zbus::Error) -> bool {
+    let zbus::Error::MethodError(name, ..) = error else { return false };
+    matches!(
+        name.strip_prefix("org.freedesktop.DBus.Error."),
+        Some("ServiceUnknown" | "UnknownObject" | "UnknownInterface" | "UnknownMethod")
+    )
 }
 
 fn granted_keys(mut results: Results) -> HashMap<String, String> {

@@ -240,6 +240,9 @@ impl<S: ToastService> Driver<S> {
     async fn probe_service(&mut self) {
         let outcome = self.service.describe().await;
         self.is_available = outcome.is_ok();
+        if self.service.queues_toasts() {
+            self.emit(Event::Limited(queueing::MAX_KEPT));
+        }
         self.emit(match outcome {
             Ok(description) => Event::Available(description),
             Err(reason) => Event::Failed { key: None, reason },

@@ -35,6 +35,7 @@ impl Alerts {
                 self.set_can_show_toasts(true);
                 self.broker.checks().report(Check::ok(CHECK_NAME, service));
             }
+            Event::Limited(count) => self.toast_stack.set_system_limit(count),
             Event::Failed { key, reason } => {
                 let id = key.and_then(|key| key.parse().ok());
                 self.handle_failure(id, &reason.to_string()).await?;

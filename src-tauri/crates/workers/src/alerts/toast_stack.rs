@@ -26,6 +26,8 @@ const MAX_TIMED: usize = 10_000;
 pub struct ToastStack {
     /// The most toasts on the screen, not counting the summary.
     capacity: usize,
+    /// The most toasts that the system keeps, counting the summary, if it has a limit.
+    system_limit: Option<usize>,
     has_popover: bool,
     visible: Vec<VisibleToast>,
     summarized: SummaryContents,
@@ -53,6 +55,8 @@ pub enum ToastPlacement {
     InSummary,
     /// All toasts are hidden, because the popover is open.
     Hidden,
+    /// Sticky toasts take all the room that the system has.
+    CrowdedOut,
 }
 
 /// What the summary knows of a notification.
@@ -89,6 +93,7 @@ impl ToastStack {
     pub fn new(capacity: usize, has_popover: bool) -> Self {
         Self {
             capacity,
+            system_limit: None,
             has_popover,
             visible: Vec::new(),
             summarized: SummaryContents::default(),
@@ -102,6 +107,11 @@ impl ToastStack {
     /// Sets how many toasts may show at once. Toasts already on the screen stay.
     pub fn set_capacity(&mut self, capacity: usize) {
         self.capacity = capacity;
+    }
+
+    /// Notes that the system keeps only this many toasts.
+    pub fn set_system_limit(&mut self, count: usize) {
+        self.system_limit = Some(count);
     }
 
     /// Hides or shows all toasts. Only the sticky ones come back after being hidden.
@@ -126,9 +136,17 @@ impl ToastStack {
 
     /// Returns where a notification that has been posted appears.
     pub fn placement(&self, id: NotificationId) -> ToastPlacement {
+        let has_own_toast = self.visible.iter().any(|visible| visible.entry.id == id);
+        let others = self.visible.iter().filter(|visible| visible.entry.id != id);
+        let mut sticky_others = others.filter(|visible| visible.toast.is_sticky()).count();
+        if has_own_toast && !self.summarized.sticky.is_empty() {
+            sticky_others += 1;
+        }
         if self.is_hidden {
             ToastPlacement::Hidden
-        } else if self.visible.iter().any(|visible| visible.entry.id == id) {
+        } else if self.system_limit.is_some_and(|limit| sticky_others >= limit) {
+            ToastPlacement::CrowdedOut
+        } else if has_own_toast {
             ToastPlacement::OwnToast
         } else {
             ToastPlacement::InSummary

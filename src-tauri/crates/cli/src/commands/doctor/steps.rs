@@ -291,13 +291,8 @@ impl Tour<'_> {
             return Ok(Some("the tray app is not running".to_owned()));
         }
         let check = checks.into_iter().find(|check| check.name == check_name);
-        // The tray's warning means that there is no icon. The hotkey's leaves it worth a try.
-        let is_unusable = |check: &Check| match check.verdict {
-            Verdict::Ok => false,
-            Verdict::Warning => check_name == "tray",
-            Verdict::Failed => true,
-        };
-        Ok(check.filter(is_unusable).map(|check| check.detail))
+        // Even a warning means that there is no icon, or that the chosen key is not known to work.
+        Ok(check.filter(|check| check.verdict != Verdict::Ok).map(|check| check.detail))
     }
 
     /// Closes the popover, and returns its activity once it has gone.

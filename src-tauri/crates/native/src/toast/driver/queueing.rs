@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::{Driver, Event, Toast, ToastService};
 
-const MAX_KEPT: usize = 3;
+pub(super) const MAX_KEPT: usize = 3;
 /// How long after a toast has left a click may still be meant for it, and not for the next one.
 const STRAY_CLICK_TIME: Duration = Duration::from_millis(700);
 
