@@ -7,7 +7,8 @@
 ; /S installs or uninstalls without asking. With it, /DELETEAPPDATA also deletes the user's data.
 
 Unicode true
-; NSIS for Windows comes with 32-bit parts only. Debian's has both, and its Wine runs only 64 bits.
+; Build a 64-bit installer where NSIS can, since Debian's Wine runs only 64-bit programs. Debian's
+; NSIS has the parts for that, and NSIS for Windows does not.
 !if /FileExists "${NSISDIR}\Stubs\lzma-amd64-unicode"
   Target amd64-unicode
 !endif
@@ -75,7 +76,7 @@ Function RefuseDataFolder
 FunctionEnd
 
 Section "${NAME}"
-  ; A silent installation has shown no page that did this.
+  ; A silent installation skips the page that checks the folder.
   Call RefuseDataFolder
   SetRegView 64
   SetOutPath $INSTDIR
@@ -105,7 +106,8 @@ Section "${NAME}"
   SectionGetSize 0 $0
   WriteRegDWORD HKCU "${UNINSTALL_KEY}" EstimatedSize $0
 
-  ; Agents may be waiting for it. With a window, the last page offers to start it.
+  ; A silent upgrade restarts the tray app, since agents may be waiting for an answer. Otherwise the
+  ; last page offers to start it.
   ${If} $WasTrayAppRunning = 1
   ${AndIf} ${Silent}
     Exec '"$INSTDIR\${TRAY_APP}"'

@@ -35,8 +35,9 @@ Var WasTrayAppRunning
   ${Loop}
 !macroend
 
-; Hooks, MCP servers and the service may be running. Their files can be moved but not overwritten,
-; so each gets a copy in its place, which also serves if the installer then fails.
+; Makes a program's file safe to overwrite while a hook, an MCP server or the service runs it.
+; Windows lets such a file be moved, so it is moved aside and copied back. The copy keeps the
+; program usable if the installer then fails.
 !macro FreeProgram name
   ${If} ${FileExists} "$INSTDIR\${name}"
     CreateDirectory "${REPLACED_FOLDER}"
@@ -50,7 +51,7 @@ Var WasTrayAppRunning
 !macro FreePrograms
   !insertmacro FreeProgram agentnotify.exe
   !insertmacro FreeProgram agentnotifyd.exe
-  ; What still runs stays until the next time.
+  ; A file that is still running cannot be deleted, and stays until the installer's next run.
   RMDir /r "${REPLACED_FOLDER}"
   ; Version 0.1.0 moved them here. A folder of this name may also hold the user's own files.
   Delete "$INSTDIR\replaced\ns*.tmp"

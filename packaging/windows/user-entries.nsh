@@ -7,13 +7,16 @@
 !define IDENTITIES_KEY "Software\Classes\AppUserModelId"
 !define CLASSES_KEY "Software\Classes\CLSID"
 
-; Opens an ${If} for a command that starts one of our programs. It uses $8 and $9.
+; Opens an ${If} that is true if the command starts one of our programs. The caller closes it with
+; ${EndIf}. It overwrites $8 and $9.
 !macro IfOurCommand command
   StrLen $8 '"$INSTDIR\agentnotify'
   StrCpy $9 ${command} $8
   ${If} $9 == '"$INSTDIR\agentnotify'
 !macroend
 
+; Removes the entries that start our programs at login.
+;
 ; $0 an index    $1 an entry's name    $2 its command
 Function un.RemoveLoginEntries
   StrCpy $0 0

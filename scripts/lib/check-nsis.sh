@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2154
-# The part `nsis` of package-check, whose functions and variables it uses.
+# Tests the Windows installer under Wine, for `package-check nsis`. It is sourced by that script,
+# and uses its functions and variables.
 
 # shellcheck source=scripts/lib/wine.sh
 . "$root/scripts/lib/wine.sh"
@@ -20,14 +21,15 @@ has_login_entry() { [ -n "$(login_entry)" ]; }
 has_activator() { [ -n "$(read_value "$identity_key" CustomActivator)" ]; }
 broker_pid() { cli health | jq -er .pid; }
 pending_question() { cli interactions list --status pending --json | jq -er '.[].id'; }
-# list PATH: the file, or all in the folder, or nothing.
+# list PATH: prints the file, or everything in the folder, or nothing if it does not exist.
 list() { find "$1" 2>/dev/null || true; }
 running_programs() { windows wmic process get name | tr -d '\0' | grep -ao 'agentnotify[a-z-]*' | LC_ALL=C sort -u | xargs; }
-# activator_command CLASS
+# activator_command CLASS: prints the command that Windows runs to serve this COM class.
 activator_command() { windows reg query "HKCU\\Software\\Classes\\CLSID\\$1" /s 2>/dev/null | sed -n 's/.*REG_SZ *//p' || true; }
-# The app that the installer starts would keep a pipe open.
+# Installs silently. The output goes to a file, since the restarted tray app would keep a pipe open.
 run_setup() { "$in_wine" "$file" /S >>"$scratch/log" 2>&1; }
-# A copy of it, as Windows runs one, but that is waited for.
+# Uninstalls silently. The uninstaller normally starts a copy of itself and exits at once. `_?=`
+# stops that, so the copy is made here and can be waited for.
 run_uninstaller() {
   cp "$programs/uninstall.exe" "$scratch/uninstall.exe"
   "$in_wine" cmd /c "$(windows winepath -w "$scratch/uninstall.exe")" /S "$@" "_?=$folder" >>"$scratch/log" 2>&1
@@ -41,7 +43,7 @@ check_nsis() {
   WINE_DISPLAY=:$(cat "$scratch/display")
   export WINEPREFIX=$home/.wine WINE_DISPLAY
   make_wine_prefix
-  # Otherwise Wine would start anew for each command.
+  # This idle program keeps Wine running, which would otherwise start anew for each command.
   "$in_wine" cmd /c 'ping -n 3600 127.0.0.1' >/dev/null 2>&1 &
   disown
   app_data=$(windows cmd /c 'echo %LOCALAPPDATA%')

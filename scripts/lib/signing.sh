@@ -2,7 +2,7 @@
 # Signs macOS's programs with the certificate in MACOS_CERTIFICATE. macOS remembers a permission by
 # the certificate or, without one, by a hash that every build changes.
 
-# Taken out of the environment, so that no build script sees them.
+# The two secrets are taken out of the environment, so that no build script sees them.
 certificate=${MACOS_CERTIFICATE:-} certificate_password=${MACOS_CERTIFICATE_PASSWORD:-}
 unset MACOS_CERTIFICATE MACOS_CERTIFICATE_PASSWORD
 keychain=''
@@ -29,7 +29,7 @@ start_signing() {
 
   while read -r line; do searched+=("${line//\"/}"); done < <(security list-keychains -d user)
   security list-keychains -d user -s "$keychain" ${searched[@]+"${searched[@]}"}
-  # Named by its hash, a certificate can sign though this machine does not trust it.
+  # codesign accepts a certificate that this machine does not trust if it is named by its hash.
   APPLE_SIGNING_IDENTITY=$(security find-identity -p codesigning "$keychain" | awk '$1 == "1)" { hash = $2 } END { print hash }')
   [ -n "$APPLE_SIGNING_IDENTITY" ] || fail "MACOS_CERTIFICATE holds no key and certificate for signing code"
   export APPLE_SIGNING_IDENTITY

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Shared by wine and package-check: a Wine in which our programs run. Source common.sh first.
+# Sets up a Wine in which our programs run, for scripts/wine and scripts/package-check. Source
+# common.sh first.
 
 in_wine=${root:?}/scripts/lib/in-wine
 

@@ -12,7 +12,7 @@ pub fn prepare(dir: &DataDir) -> Result<(), FileError> {
     if dir.desktop_lock_path().exists() { Ok(()) } else { private::replace(&note_path(dir), b"") }
 }
 
-/// Returns whether the welcome is due, after which it no longer is.
+/// Returns whether the welcome is due, and removes the note so that it opens only once.
 pub fn take_welcome(dir: &DataDir) -> bool {
     std::fs::remove_file(note_path(dir)).is_ok()
 }

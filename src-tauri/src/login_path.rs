@@ -4,7 +4,8 @@ use agentnotify_broker::Broker;
 use agentnotify_model::api::Check;
 use agentnotify_platform::search_path;
 
-/// Waits for the shell's answer, which [`search_path::ask_login_shell`] has asked for.
+/// Waits for the answer to [`search_path::ask_login_shell`], and reports a warning if there is
+/// none.
 pub fn report_failure(broker: &Broker) {
     if let Err(error) = search_path::wait() {
         broker.checks().report(Check::warning(

@@ -28,7 +28,7 @@ fn the_first_run_sets_the_user_up_and_comes_only_once() {
     let desktop = Desktop::full(Home::before_first_run());
     let toasts = desktop.watch_toasts();
     desktop.write(".claude/settings.json", "{}");
-    // A notification from before the first start does not make this an old hand's home.
+    // A notification that was queued before the first start does not suppress the welcome.
     let queued = ["send", "--type", "info", "Queued"];
     desktop.cli(&queued);
     let app = desktop.start_tray_app();

@@ -108,6 +108,7 @@ fn the_popover_opens_at_the_icon_and_denies(gnome: &Gnome, agent: &CodingAgent<'
     press_until(gnome, "Escape", "the editor", || has_focus(gnome, "editor"));
 }
 
+/// Checks that looking at the agent's terminal shows its prompt and holds its toasts back.
 /// tmux's `focus-events` is off, so only the extension can tell where the keyboard is.
 fn looking_releases_the_prompt_and_stops_toasts(gnome: &Gnome, agent: &CodingAgent<'_>) {
     agent.send_prompt("%run touch looked-at");
@@ -142,7 +143,8 @@ fn looking_releases_the_prompt_and_stops_toasts(gnome: &Gnome, agent: &CodingAge
     assert_eq!(decision, "toast skipped: you were looking at its terminal");
 }
 
-/// The pane is behind another in tmux, and its window behind another of the same process.
+/// Checks a jump to a pane that is behind another in tmux, in a window that is behind another of
+/// the same process.
 fn a_click_on_a_toast_jumps_to_the_pane(gnome: &Gnome, agent: &CodingAgent<'_>) {
     let _other = gnome.open_terminal(GNOME_TERMINAL, "logs", &["cat"]);
     agent.send_prompt("%slow");
@@ -158,7 +160,8 @@ fn a_click_on_a_toast_jumps_to_the_pane(gnome: &Gnome, agent: &CodingAgent<'_>) 
     gnome.screenshot("jump");
 }
 
-/// GNOME raises an open window only for the activation token that came with the click.
+/// Checks that the tray's menu raises the main window. GNOME raises an open window only for the
+/// activation token that came with the click.
 fn the_main_window_comes_forward(gnome: &Gnome) {
     for _ in ["opened", "raised"] {
         gnome.click_tray_icon(MouseButton::Right);
@@ -270,7 +273,8 @@ fn press_until(gnome: &Gnome, key: &str, what: &str, mut has_effect: impl FnMut(
     });
 }
 
-/// Waits out the time in which the app takes a click for one that was meant for what just closed.
+/// Waits until the app accepts clicks again. Just after a toast or the popover has closed, it takes
+/// a click as meant for that, and ignores it.
 fn wait_until_past_stray_clicks() {
     std::thread::sleep(Duration::from_millis(800));
 }

@@ -22,7 +22,7 @@ pub const PANEL_HEIGHT: i32 = 32;
 pub const APP_INDICATOR: &str = "ubuntu-appindicators@ubuntu.com";
 
 const SCREEN_SAVER: &str = "org.gnome.ScreenSaver";
-/// The settings that spare the software renderer, and the test a welcome dialog.
+/// The settings that reduce the software renderer's work, and turn off GNOME's welcome dialog.
 const SETTINGS: [[&str; 3]; 5] = [
     ["org.gnome.desktop.interface", "enable-animations", "false"],
     ["org.gnome.desktop.interface", "enable-hot-corners", "false"],

@@ -118,7 +118,7 @@ pub fn decline_message_box() -> String {
 pub fn click_toast(app_id: &str, arguments: &str, reply: Option<&str>) {
     let app = CURRENT_USER.open(format!(r"Software\Classes\AppUserModelId\{app_id}")).unwrap();
     let class = app.get_string("CustomActivator").unwrap();
-    // On Windows, COM sees the user's classes together with the machine's. Wine sees only those.
+    // Wine's COM sees only the machine's classes and not the user's, so the class is copied there.
     let server = format!(r"Software\Classes\CLSID\{class}\LocalServer32");
     let command = CURRENT_USER.open(&server).unwrap().get_string("").unwrap();
     LOCAL_MACHINE.create(&server).unwrap().set_string("", command).unwrap();

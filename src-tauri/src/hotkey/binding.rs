@@ -59,7 +59,7 @@ pub trait Listener: Send + Sync {
     /// Runs the action of a key that was pressed.
     fn pressed(&self, action: Action);
 
-    /// Reports a state of the binding other than its first outcome.
+    /// Takes the binding's new state, when that changes after its first [`Outcome`].
     #[cfg(target_os = "linux")]
     fn changed(&self, binding: &Binding, grant: Grant);
 }

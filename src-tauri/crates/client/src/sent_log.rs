@@ -1,7 +1,7 @@
 //! Remembers which notifications this machine has delivered to another machine's broker.
 //!
-//! That broker lists nothing for its senders, but shows each one its own notifications by their
-//! ids. So the log holds only ids and terminals, and no text.
+//! That broker does not let a sender list notifications, but does let it look up its own by id. So
+//! the log holds only ids and terminals, and no text.
 //!
 //! Each entry is a small file, so that senders need no lock. Nothing is synced, and no failure is
 //! reported: a lost entry only leaves a delivered notification off this machine's own list.
@@ -18,11 +18,11 @@ use serde::{Deserialize, Serialize};
 
 const FOLDER_NAME: &str = "sent";
 const MAX_ENTRY_BYTES: u64 = 64 << 10;
-/// The most waits that are kept, and the most other notifications. They are counted apart, so that
-/// no flood of updates pushes out a wait.
+/// The most entries of each kind that are kept. Waits and other notifications are counted apart, so
+/// that a flood of updates cannot push out a wait.
 const MAX_OF_A_KIND: usize = limits::LOOKED_UP_IDS / 2;
 
-/// The folder of one data folder's entries.
+/// The log of delivered notifications, which is a folder beside the offline queue.
 #[derive(Debug, Clone)]
 pub struct SentLog {
     folder: PathBuf,

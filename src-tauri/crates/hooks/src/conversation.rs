@@ -2,8 +2,8 @@
 //! was written for.
 //!
 //! The broker hears of `/clear` only through a hook, which may not have started yet, may still be
-//! running, or may have failed to reach it. So this asks the agent's own files, its running hooks
-//! and our session file, in the order in which a change passes through them.
+//! running, or may have failed to reach it. So this checks each place that a change passes through:
+//! the agent's own files, its running hooks and our session file.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -45,7 +45,8 @@ pub fn check_unchanged(request: &TypingRequest, files: &SessionFiles) -> Result<
 fn find_shown_conversation(request: &TypingRequest, files: &SessionFiles) -> ShownConversation {
     let runtime = &request.runtime;
     let Some(session) = &runtime.session else { return ShownConversation::Same };
-    // A hook that ends after this look has written the session file before it is read.
+    // Running hooks are looked for before the session file is read, so that no change slips between
+    // the two: a hook that has ended by now has already written that file.
     let has_running_hook = has_running_hook(runtime);
     let caller = Identity { machine: host_name(), terminals: Vec::new(), runtime: runtime.clone() };
     let state = files.read_state_of(&caller);
@@ -89,7 +90,7 @@ fn is_reporting_hook(command_line: &str) -> bool {
     let start = words.windows(3).position(|three| {
         is_ours(three[0]) && three[1] == "hook" && agents::protocol_named(three[2]).is_some()
     });
-    // The hooks that have a flag can wait for long, and the status line reports no event.
+    // A hook with a flag, such as `--hold`, can wait for long. The status line reports no event.
     start.is_some_and(|start| {
         words.get(start + 3).is_none_or(|word| !word.starts_with("--") && *word != "statusline")
     })

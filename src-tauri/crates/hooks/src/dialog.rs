@@ -14,12 +14,12 @@ use crate::status_file::Observation;
 
 /// How often to call [`DialogDetector::detect`].
 pub const POLL_INTERVAL: Duration = Duration::from_millis(750);
-/// The texts of which the screen has one while the input box shows.
+/// The texts that mark the input box. Either one is enough.
 const INPUT_BOX_SIGNS: [&str; 2] = ["(esc to cancel, ", "Type your message"];
 /// How many lines at the bottom of the screen are searched for those texts.
 const INPUT_BOX_LINES: usize = 12;
 
-/// Follows the screens of one agent.
+/// A detector that is given successive captures of one agent's screen.
 pub struct DialogDetector {
     expected: ExpectedChange,
     /// When a dialog was last seen, unless it has been reported or has closed since.
@@ -61,7 +61,8 @@ impl DialogDetector {
         if !shows_input_box(&lines) {
             return None;
         }
-        // The event is dated back, so that it spares a prompt whose dialog is yet to be drawn.
+        // The event gets the time at which a dialog was last seen. It then cannot end a later
+        // prompt, whose hook has run but whose dialog is yet to be drawn.
         let at = self.seen_at.take()?;
         Some(Observation { event: Event::Unblocked { call: None }, at })
     }

@@ -16,7 +16,7 @@ use crate::non_blank_env;
 use crate::tool::ToolError;
 
 static IS_WANTED: AtomicBool = AtomicBool::new(false);
-/// The merged `PATH`, or `None` inside if there is no login shell to ask.
+/// The outcome of asking the login shell: the merged `PATH`, or `None` if there is no shell to ask.
 static MERGED: OnceLock<Result<Option<String>, ToolError>> = OnceLock::new();
 
 /// Starts to ask the login shell, on a thread of its own.
@@ -44,7 +44,7 @@ pub fn current() -> String {
     with_login_folders().map_or_else(inherited, str::to_owned)
 }
 
-/// Returns the `PATH` if the login shell has told its own, without waiting.
+/// Returns the merged `PATH` if the login shell has answered already, without waiting.
 pub fn with_login_folders() -> Option<&'static str> {
     MERGED.get()?.as_ref().ok()?.as_deref()
 }
@@ -56,8 +56,8 @@ fn inherited() -> String {
     path.and_then(|(_, value)| value.into_string().ok()).unwrap_or_default()
 }
 
-/// Puts the folders that only `inherited` has before those of the login shell. Whoever started the
-/// app from a terminal chose those, whereas the desktop's few folders keep the profile's order.
+/// Merges two `PATH`s. Folders that only `inherited` has come first, since whoever started the app
+/// from a terminal chose them. The rest keep the login shell's order. Relative folders are dropped.
 fn merge(inherited: &str, login: &str) -> String {
     let login: Vec<_> = std::env::split_paths(login).collect();
     let own = std::env::split_paths(inherited).filter(|folder| !login.contains(folder));

@@ -1,7 +1,8 @@
-//! Marks a terminal so that a script can find it where the terminal's program tells no tty.
+//! Marks a terminal so that a script can find it in a program that tells no ttys, such as Ghostty.
 //!
-//! For a moment, the terminal is told that its shell is in a folder of a unique name. Unlike a
-//! title, that is known for putting back, and no agent overwrites it meanwhile.
+//! For a moment, the terminal is told that its shell is in a folder with a unique name. A folder
+//! makes a better marker than a title: the real one is known and so can be restored, and no agent
+//! overwrites it meanwhile.
 
 use std::path::Path;
 

@@ -15,7 +15,7 @@ const UUID: &str = "agentnotify@agentnotify.dev";
 const SOURCE: &str = include_str!("gnome_extension/extension.js");
 /// The version of [`SOURCE`]. GNOME reports the one that it loaded, which may not be the file's.
 const REVISION: u32 = 1;
-/// The first GNOME whose extensions are ES modules. Neither kind loads in the other's versions.
+/// The first GNOME whose extensions are ES modules. Earlier ones load only plain scripts.
 const FIRST_WITH_MODULES: u32 = 45;
 const SCRIPT_VERSIONS: RangeInclusive<u32> = 42..=44;
 const MODULE_VERSIONS: RangeInclusive<u32> = FIRST_WITH_MODULES..=50;
@@ -26,7 +26,7 @@ const DISABLED_KEY: &str = "disabled-extensions";
 /// How long GNOME's programs may take in all.
 const TIMEOUT: Duration = Duration::from_secs(10);
 
-/// The extension's place in one user's account.
+/// The installer of the extension for one user.
 pub struct Installer {
     folder: PathBuf,
     tools: Box<dyn ToolRunner>,
@@ -137,7 +137,8 @@ fn info_call() -> ToolCall {
 
 /// Judges the Shell's answer to [`info_call`], for an extension that is current and turned on.
 fn judge_loaded(info: &str) -> GnomeExtension {
-    // Two of the Shell's states. In the others it runs, or only pauses while the screen is locked.
+    // Two of GNOME's codes for an extension's state. With any other, the extension runs, or is only
+    // paused while the screen is locked.
     const FAILED: u32 = 3;
     const FOR_ANOTHER_GNOME: u32 = 4;
     let has = |key: &str, value: u32| info.contains(&format!("'{key}': <{value}.0>"));

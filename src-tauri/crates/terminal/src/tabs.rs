@@ -35,7 +35,7 @@ pub struct TabOwner<'a> {
 }
 
 impl TabOwner<'_> {
-    /// Judges by whether the program runs more terminals than it has windows.
+    /// Returns whether the program has tabs, which it does if it runs more terminals than windows.
     pub fn count_tabs(&self, window_count: usize) -> Tabs {
         match self.shells().len() {
             0 => Tabs::Unknown,
@@ -65,8 +65,8 @@ impl TabOwner<'_> {
         }
     }
 
-    /// Returns the first process of each of the program's terminals. Those of iTerm2 are not found,
-    /// since after a restart some belong to a server that is not its child.
+    /// Returns the first process of each of the program's terminals. iTerm2's are not counted: they
+    /// belong to a server process, which after a restart of iTerm2 need not be its child.
     fn shells(&self) -> Vec<Process> {
         let mut shells = Vec::new();
         let mut parents = vec![self.pid];

@@ -1,4 +1,5 @@
-//! Finds a sender's terminal on Windows when its line of parents ends before the terminal.
+//! Finds a sender's terminal on Windows when its *lineage*, the process and its ancestors, ends
+//! before the terminal.
 
 use agentnotify_model::location::TerminalLocation;
 use agentnotify_platform::process::{self, Process};

@@ -1,9 +1,10 @@
 //! Keeps how far each other machine's clock is from the broker's, to judge its reports' deadlines.
 //!
-//! By a fast clock, the deadline of a report that has lain in a buffer can still be in the future.
-//! One report cannot show whether it is late or its clock is wrong. So a report that does not fit
-//! the known difference is ignored, and a hook that is still waiting sends it again, with a
-//! deadline by the broker's clock. That report is known to be fresh, and so gives the difference.
+//! A hook's report has a deadline, after which the broker ignores it. If the sender's clock is
+//! fast, a stale report can still seem to be in time, and one report alone cannot show that. So the
+//! broker also ignores a report whose times do not fit the known difference. A hook that is still
+//! waiting then sends it again, with a deadline by the broker's clock. If that arrives in time, it
+//! is known to be fresh, and the broker measures the difference from it.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -17,7 +18,7 @@ const TOLERANCE: Duration = Duration::from_millis(250);
 /// The most machines that are remembered. Forgetting one costs it only one more request.
 const MAX_SENDERS: usize = 1000;
 
-/// For each sender, by how many microseconds its clock is ahead. An unknown one counts as right.
+/// The microseconds by which each sender's clock is ahead of the broker's, taken as 0 if unknown.
 #[derive(Default)]
 pub struct SenderClocks(Mutex<HashMap<RemoteId, i64>>);
 
@@ -37,7 +38,7 @@ impl SenderClocks {
         if convert(sent_at) > now + TOLERANCE { None } else { Some(convert(deadline)) }
     }
 
-    /// Records the times of a report that is known to be fresh.
+    /// Measures a sender's clock from a report that is known to be fresh.
     pub fn record(&self, sender: &RemoteId, sent_at: Timestamp, arrived_at: Timestamp) {
         let mut leads = self.lock();
         if leads.len() >= MAX_SENDERS {

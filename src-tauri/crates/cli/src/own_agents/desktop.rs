@@ -15,7 +15,7 @@ use agentnotify_platform::sender_config::SenderConfig;
 const TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Returns the notifications that `send` and `ask` have delivered from here, and that are still
-/// active. Returns `None` if there may be some, and the desktop does not say.
+/// active. Returns `None` if some were delivered and the desktop cannot be asked about them.
 pub fn read_delivered(dir: &DataDir) -> Option<Vec<Notification>> {
     let log = SentLog::new(dir);
     let entries = log.read();
@@ -26,14 +26,15 @@ pub fn read_delivered(dir: &DataDir) -> Option<Vec<Notification>> {
     let ids: Vec<_> = entries.iter().map(|entry| &*entry.id).collect();
     let found = connect(dir)?.look_up_own(&ids).ok()?;
     for (entry, card) in entries.into_iter().zip(found) {
-        // Submissions with one key share a notification, and the log has the newest first.
+        // Forget an entry whose notification is closed or already listed. Submissions with one key
+        // share a notification, and the log has the newest first.
         let Some(card) = card.filter(|card| cards.iter().all(|other| other.id != card.id)) else {
             log.remove(&entry);
             continue;
         };
         // The desktop's names for this machine and its agents mean nothing here.
         let mut card = Notification { host: None, agent_id: None, agent_name: None, ..card };
-        // This list has no section for them, so they count as any other.
+        // This machine's list has no section for snoozed or muted cards, so they show as ordinary.
         (card.snoozed_until, card.is_muted) = (None, false);
         card.set_location(entry.location.map(Into::into));
         cards.push(card);

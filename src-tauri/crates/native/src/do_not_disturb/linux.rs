@@ -11,7 +11,8 @@ use crate::linux::{bus, gnome};
 
 const NOTIFICATIONS: &str = "org.freedesktop.Notifications";
 
-/// Asks all the daemons at once, so that one which hangs hides no other.
+/// Returns whether any daemon has Do Not Disturb on. All are asked at once, so that one which hangs
+/// does not hold up another's answer.
 pub async fn is_on() -> bool {
     let queries: [BoxFuture<'_, Option<bool>>; 5] = [
         // Plasma's is also on while the screen is shared or an app asks for quiet.
@@ -38,7 +39,7 @@ async fn daemon_property(interface: &str, name: &str) -> Option<bool> {
 
 /// Reads GNOME's switch, which is a setting that no service on the bus shows.
 async fn is_on_in_gnome() -> Option<bool> {
-    // The setting outlasts a change to another desktop.
+    // The setting stays after the user moves to another desktop, so it counts only if GNOME runs.
     bus::name_owner("org.gnome.Shell").await?;
     Some(query_blocking(|| gnome::hides_banners(QUERY_TIMEOUT)).await)
 }

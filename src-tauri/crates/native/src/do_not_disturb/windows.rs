@@ -26,14 +26,14 @@ fn is_presenting() -> bool {
     is_known && matches!(state, QUNS_PRESENTATION_MODE | QUNS_RUNNING_D3D_FULL_SCREEN)
 }
 
-/// Asks the documented API, which only Windows 11 has.
+/// Returns whether Do Not Disturb is on, or `None` without this API, which only Windows 11 has.
 fn is_restricted() -> Option<bool> {
     let mode = ToastNotificationManager::GetDefault().ok()?.NotificationMode().ok()?;
     Some(mode != ToastNotificationMode::Unrestricted)
 }
 
-/// Asks an undocumented function, since Windows 10 offers nothing else. It is looked up by name so
-/// that the program starts without it.
+/// Returns whether Focus Assist is on. Windows 10 tells that only through an undocumented function,
+/// which is looked up at run time so that the program also starts where it is missing.
 fn has_focus_assist() -> Option<bool> {
     type QueryState = unsafe extern "system" fn(
         name: *const u64,

@@ -1,4 +1,4 @@
-//! Writes the desktop entry by which portals and panels know the app, where no package has.
+//! Writes the desktop entry by which portals and panels know the app, unless a package has one.
 //!
 //! The portal grants no global shortcut to an app without an entry, and an AppImage or
 //! `cargo install` brings none.
@@ -27,7 +27,7 @@ pub fn ensure(dir: &DataDir) -> Result<(), DesktopError> {
         Some(image) => image.file,
         None => std::env::current_exe().map_err(DesktopError::new)?,
     };
-    // An AppImage lists its own folder too, which the portal does not see.
+    // An AppImage adds its own folder to `XDG_DATA_DIRS`, but the portal sees no entry there.
     if let Some(mounted) = non_blank_env("APPDIR") {
         system_folders.retain(|folder| !folder.starts_with(&mounted));
     }
@@ -43,7 +43,7 @@ fn update(user_folder: &Path, system_folders: &[PathBuf], text: &str) -> std::io
         return Ok(());
     }
     if system_folders.iter().any(|folder| folder.join(&name).exists()) {
-        // Ours would hide the package's.
+        // An entry in the user's folder would hide the package's entry.
         return if path.exists() { std::fs::remove_file(path) } else { Ok(()) };
     }
     if written != text {

@@ -15,7 +15,7 @@ const EXTENSION: &str = "dev.agentnotify.Shell";
 /// How long the popover waits for the Shell.
 const POPOVER_TIMEOUT: Duration = Duration::from_millis(500);
 
-/// A window as the extension lists it: its id, its process, its title, and whether it has the keys.
+/// A window as the extension lists it: its id, its pid, its title, and whether it has the focus.
 pub(crate) type ListedWindow = (u64, u32, String, bool);
 
 /// Returns whether the desktop is GNOME, on Wayland or X11.
@@ -30,8 +30,8 @@ pub(crate) fn hides_banners(timeout: Duration) -> bool {
     gsettings::read_flag("org.gnome.desktop.notifications", "show-banners", &tools) == Ok(false)
 }
 
-/// Has this process's next window placed as the popover, beside `click` if there was one. Without
-/// the extension, GNOME chooses the place.
+/// Tells the extension that this process's next window is the popover, to be placed beside `click`
+/// if there was one. Without the extension, GNOME chooses the place.
 pub async fn announce_popover(click: Option<(i32, i32)>) {
     let arguments = (std::process::id(), Vec::from_iter(click));
     let _ = call::<()>("ExpectPopover", &arguments, POPOVER_TIMEOUT).await;

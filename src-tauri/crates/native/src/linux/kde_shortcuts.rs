@@ -22,7 +22,7 @@ const IS_DEFAULT: u32 = 8;
 /// The longest that a held key is expected to take before it repeats.
 const REPEAT_DELAY: Duration = Duration::from_millis(700);
 
-/// Qt's key sequence, which always has four places. KWin crashes on any other number.
+/// Qt's key sequence. It must hold exactly four key codes, with 0 for unused ones, or KWin crashes.
 type Sequence = (Vec<i32>,);
 
 /// A shortcut to register.
@@ -36,7 +36,7 @@ pub struct Shortcut {
     pub key: i32,
 }
 
-/// The service, as seen by the app of one data folder.
+/// A client of KGlobalAccel, for the shortcuts of one data folder's tray app.
 pub struct KdeShortcuts {
     service: Proxy<'static>,
     /// The name under which the service groups our shortcuts.
@@ -58,8 +58,9 @@ impl KdeShortcuts {
         Some(Self { service, component })
     }
 
-    /// Forgets our shortcuts, except those that were registered just as they are now `wanted`.
-    /// These keep any key that the user has given them in System Settings.
+    /// Unregisters our shortcuts that have no key, are not `wanted`, or were registered with
+    /// another key than is now wanted. The rest keep any key that the user gave them in System
+    /// Settings.
     pub async fn forget_outdated(&self, wanted: &[Shortcut]) -> Result<(), DesktopError> {
         for action in self.registered_actions().await? {
             let Some(id) = action.get(1) else { continue };
@@ -111,7 +112,7 @@ impl KdeShortcuts {
         })
     }
 
-    /// Lists our shortcuts, each as its component, its id, and the names of these two for people.
+    /// Lists our shortcuts in KGlobalAccel's form: the component, the id, and a label for each.
     async fn registered_actions(&self) -> Result<Vec<Vec<String>>, DesktopError> {
         let component = vec![&*self.component, "", "", ""];
         Ok(self.service.call("allActionsForComponent", &component).await?)
@@ -155,7 +156,8 @@ impl Events {
         }
     }
 
-    /// Plasma 5 reports each repeat of a held key as a press, and does not report every release.
+    /// Returns the press that a signal reports, unless it is a repeat. Plasma 5 reports each repeat
+    /// of a held key as a press, and does not report every release.
     fn read_press(&mut self, signal: &Message) -> Option<Event> {
         let (_component, id, _time): (String, String, i64) = signal.body().deserialize().ok()?;
         match signal.header().member()?.as_str() {

@@ -25,14 +25,15 @@ const DO_NOT_DISTURB_KEY: &str = "/org/gnome/desktop/notifications/show-banners"
 const LOCK_CHANGES: &str = "type='signal',sender='org.gnome.Shell',\
                             interface='org.gnome.ScreenSaver',member='ActiveChanged'";
 
-/// What is known of GNOME's banners.
+/// A watcher of GNOME's Do Not Disturb, which chooses each toast's priority to suit it.
 pub struct Banners {
     is_do_not_disturb: Arc<AtomicBool>,
 }
 
 impl Banners {
     /// Starts following Do Not Disturb and the lock screen. It asks for the sticky toasts to be
-    /// shown anew when the former changes, and after the latter, which takes a banner away.
+    /// shown anew when Do Not Disturb changes, and after an unlock, since locking removes the
+    /// banner.
     pub async fn watch(
         bus: &Connection,
         signals: UnboundedSender<ServiceSignal>,

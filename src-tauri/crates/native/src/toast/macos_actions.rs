@@ -46,8 +46,9 @@ pub fn button_action(toast: &Toast, id: &str) -> Option<String> {
     Some(toast.buttons[place].action.clone())
 }
 
-/// Returns the time after which mac-usernotifications withdraws the toast, which as an alert would
-/// stay. A toast with a text field has none, since that timer runs on while the user types.
+/// Returns the time after which mac-usernotifications withdraws the toast, since macOS never
+/// removes an alert by itself. A toast with a text field has none, since the timer would run on
+/// while the user types.
 pub fn timeout(toast: &Toast) -> Option<Duration> {
     if toast.reply_placeholder.is_some() { None } else { toast.duration }
 }

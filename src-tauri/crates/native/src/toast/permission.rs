@@ -18,8 +18,8 @@ pub enum Permission {
     NotAsked,
     /// Toasts are turned off or, on Linux, there is no notification daemon.
     Denied,
-    /// The system does not say. Windows does not before a program's first toast, and macOS tells
-    /// only the app.
+    /// The system does not say. Windows has no answer before a program's first toast, and macOS
+    /// answers only the tray app in its app bundle.
     Unknown,
 }
 

@@ -17,7 +17,8 @@ use super::Event;
 pub const REPLY_ID: &str = "reply";
 /// How many clicks are remembered, to recognise the second report of each.
 const MAX_REMEMBERED: usize = 64;
-/// What each tag covers before the click, so that it is good for no other use of the secret.
+/// The prefix of every signed text, which keeps a tag from being valid for any other use of the
+/// secret.
 const TAG_PURPOSE: &str = "toast click/";
 
 /// Returns the arguments for one action on one showing of a toast. The key must have no slash.

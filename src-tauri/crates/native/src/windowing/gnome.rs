@@ -38,7 +38,7 @@ impl WindowManager for Gnome {
     }
 }
 
-/// Returns the runtime on one of whose blocking threads a window manager is called.
+/// Returns the async runtime. A window manager is always called on one of its blocking threads.
 fn runtime() -> Result<Handle, ToolError> {
     Handle::try_current().map_err(ToolError::new)
 }

@@ -12,7 +12,7 @@ use windows_sys::Win32::System::Console::{
 };
 use windows_sys::Win32::UI::WindowsAndMessaging::GetWindowThreadProcessId;
 
-/// The most processes in our own console among which one is looked for to return to.
+/// The most processes that are listed in our own console. To rejoin it, we attach to one of them.
 const MAX_PEERS: usize = 64;
 
 /// Returns the pid that Windows gives as the owner of the window of `pid`'s console. That is the

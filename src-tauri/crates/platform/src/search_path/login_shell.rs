@@ -9,15 +9,17 @@ use std::time::{Duration, Instant};
 use crate::tool::{self, ToolError};
 use crate::{background, non_blank_env};
 
-/// The shell's options in each attempt, with its time. Version managers are set up in the files of
-/// an interactive shell, but those may also hang or start another program in the shell's place.
+/// The shell's options and the timeout for each attempt. The first is interactive, since version
+/// managers such as nvm are set up only then. The second is not, since an interactive shell's files
+/// may hang or start another program in the shell's place.
 const ATTEMPTS: [(&[&str], Duration); 2] =
     [(&["-i", "-c"], Duration::from_secs(8)), (&["-c"], Duration::from_secs(2))];
 const MAX_PATH_BYTES: u64 = 64 << 10;
 /// The variable that names the file for the answer. A profile can also test it to skip slow work.
 const FILE_VARIABLE: &str = "AGENTNOTIFY_PATH_FILE";
-/// A line that every shell reads alike. It writes to a file because profiles print all sorts of
-/// things, and ends in a line break so that a partial answer is recognised.
+/// The command that writes `PATH`, in a syntax that every shell accepts. It writes to a file
+/// because profiles print to standard output too, and adds a line break so that a partial answer is
+/// recognised.
 const SCRIPT: &str = r#"/bin/sh -c 'printf "%s\n" "$PATH" >"$AGENTNOTIFY_PATH_FILE"'"#;
 
 /// Returns the login shell's `PATH`, or `None` if no shell is named.

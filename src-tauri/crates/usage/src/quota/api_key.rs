@@ -1,7 +1,7 @@
 //! Detects that Claude Code is set up to use an API key, which has no quota.
 //!
-//! Asking Claude Code would not do, since it finds most keys in the environment of the user's
-//! shell. Its files are checked only for the presence of such settings, whose values are skipped.
+//! Running Claude Code to ask would miss most keys, which are in the environment of the user's
+//! shell and not in ours. So its files are checked for signs of a key. No key's value is kept.
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -17,7 +17,7 @@ use crate::error::CliError;
 use crate::output::{self, DIM};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
-/// The shortest gap on the wall clock, within one look at the keyboard, that counts as sleep.
+/// The shortest jump of the wall clock during one poll that counts as the computer having slept.
 const MIN_SLEEP: Duration = Duration::from_secs(3);
 const BOLD: Style = Style::new().bold();
 
@@ -42,14 +42,15 @@ impl From<ClientError> for Halt {
     }
 }
 
-/// The terminal during the steps. While it exists, keys are read one by one if a person attends.
+/// The prompter for the steps. If a person attends, it keeps the terminal in raw mode, so that each
+/// key is read at once. Otherwise it prints nothing and reads no keys.
 pub struct Guide {
     is_attended: bool,
     time_limit: Duration,
     is_interrupted: Arc<AtomicBool>,
 }
 
-/// What happened during one look at the keyboard.
+/// What happened during one poll of the keyboard.
 #[derive(Default)]
 pub struct Tick {
     /// Whether the person pressed `y`.

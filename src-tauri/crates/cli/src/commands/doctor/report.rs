@@ -1,7 +1,7 @@
 //! Writes the report that ends `doctor --interactive`, which is meant to be posted in public.
 //!
-//! Only the checks that are known to hold no text of the user's keep their details. Those lose
-//! their paths and secrets, and the names of the user and the machine.
+//! A check keeps its detail only if that is known to hold none of the user's text. Even then,
+//! paths, secrets and the names of the user and the machine are removed from it.
 
 use agentnotify_hooks::agents;
 use agentnotify_model::VERSION;
@@ -139,7 +139,8 @@ impl Redactor {
     }
 }
 
-/// Replaces everything from the first to the last word of a path, since a path may contain spaces.
+/// Replaces paths with `<path>`. Since a path may contain spaces, it replaces everything from the
+/// first to the last word that has a slash or a backslash.
 fn without_paths(text: &str) -> String {
     let (Some(first), Some(last)) = (text.find(SEPARATORS), text.rfind(SEPARATORS)) else {
         return text.to_owned();

@@ -4,7 +4,7 @@
 //! It returns a [`Finding`], or a [`Halt`] that [`run`] turns into one.
 //!
 //! A finding goes into the public report. Text that can name a session or a channel, or quote
-//! another program, is only said to the person.
+//! another program, is therefore printed with [`Guide::say`] and kept out of the finding.
 
 use std::sync::mpsc;
 use std::time::Duration;
@@ -21,7 +21,7 @@ use super::guide::{Guide, Halt};
 use super::test_card::{TestCard, TestQuestion};
 use crate::output::format_duration;
 
-/// The longest that the broker takes over the keychain, with some to spare.
+/// How long to wait for the keychain's test. It is a little longer than the broker's own limit.
 const KEYCHAIN_TIMEOUT: Duration = Duration::from_secs(30);
 const REPORT_IT: &str = "Please file a bug with this report.";
 const NOTHING_REACHED: &str = "it reached neither this window nor this pane";
@@ -147,7 +147,8 @@ fn see_toast(tour: &mut Tour<'_>, name: &str) -> StepResult {
     Ok(finding)
 }
 
-/// Waits for the answer from the toast of the last step, unless that has had it already.
+/// Checks that a button of the previous step's toast answers its question. It asks for a click only
+/// if the person has not clicked yet.
 fn press_button(tour: &mut Tour<'_>, name: &str) -> StepResult {
     let Some((test, settled)) = tour.seen_toast.take() else {
         return Ok(Finding::skipped(name, "no toast was seen"));
@@ -194,8 +195,8 @@ fn jump_back(tour: &mut Tour<'_>, name: &str) -> StepResult {
         guide.say(&decision.reason);
         return Ok(Check::failed(name, NOTHING_REACHED, REPORT_IT).into());
     }
-    // The decision names the window and the session, which the report must not. How far a jump gets
-    // is known in another form only to its caller, so it is made once more.
+    // The decision's text names the window and the session, so it cannot go into the report. Only a
+    // jump's caller gets a `JumpReach`, which names neither, so the jump is repeated from here.
     let request = JumpRequest { id: Some(card.id().to_string()), ..JumpRequest::default() };
     let jump = client.jump(&request)?;
     guide.say(&jump.detail);
@@ -226,7 +227,8 @@ fn sleep_and_wake(tour: &mut Tour<'_>, name: &str) -> StepResult {
     let test = TestQuestion::ask(client)?;
     let text = "Leave the new toast alone. Put the computer to sleep, and wake it after 10 s.";
     guide.ask(text, "n it cannot sleep");
-    // The broker is not called here, so that the process sleeps while it looks at the keyboard.
+    // Sleep is noticed only during a poll of the keyboard, so this wait spends no time on calls to
+    // the broker.
     let slept = guide.wait(|tick| {
         Ok(match test.take_settled()? {
             Some(_) if tick.slept.is_none() => Some(Err("the question was closed too early")),
@@ -257,7 +259,7 @@ fn sleep_and_wake(tour: &mut Tour<'_>, name: &str) -> StepResult {
 /// Asks a question and answers it, as an agent and its user would.
 fn answer_own_question(tour: &mut Tour<'_>, name: &str) -> StepResult {
     let test = TestQuestion::ask(tour.client)?;
-    // A toast that then fails shows in the broker's own check of toasts.
+    // Wait until the toast has been tried, so that a failure shows in the broker's `toasts` check.
     tour.guide.wait(|_| Ok(test.card.last_decision("toast")?))?;
     tour.client.answer(&test.question, AnswerContent::choice(TestQuestion::CHOICE), "doctor")?;
     let question = tour.guide.wait(|_| Ok(test.take_settled()?))?;
@@ -284,7 +286,8 @@ fn open_popover(tour: &mut Tour<'_>, name: &str) -> StepResult {
 }
 
 impl Tour<'_> {
-    /// Returns why the tray app's part with this check cannot be tried, if it cannot.
+    /// Returns why a part of the tray app cannot be tried, judging by the broker's check of that
+    /// name. Returns `None` if it can.
     fn obstacle(&self, check_name: &str) -> Result<Option<String>, Halt> {
         let checks = self.client.diagnostics()?;
         if !checks.iter().any(|check| check.name == "tray") {
@@ -301,7 +304,8 @@ impl Tour<'_> {
         self.guide.wait(|_| Ok(Some(self.client.popover_activity()?).filter(|now| !now.is_showing)))
     }
 
-    /// Has the person open the popover in the way that `count` counts, and then close it.
+    /// Has the person open the popover and close it again. `count` picks the counter that must
+    /// rise: that of tray clicks, or that of hotkey presses.
     fn watch_popover(
         &self,
         name: &str,
@@ -351,7 +355,7 @@ fn answer_source(question: &Question) -> Option<&str> {
 fn describe_ending(question: &Question) -> String {
     match answer_source(question) {
         Some("toast") => "the question was answered through toast".to_owned(),
-        // Whoever answers names the source.
+        // A source is free text from whoever answered, so the report does not quote it.
         Some(_) => "the question was answered outside its toast".to_owned(),
         None => format!("the question was {}", question.status),
     }

@@ -1,7 +1,8 @@
 //! Holds the driver's rules for a service that queues its toasts, as GNOME's does.
 //!
 //! Such a service shows one toast at a time, always in the same place. It keeps only three of an
-//! app's toasts, and for a fourth it drops the oldest, even if that is a wait's.
+//! app's toasts, and for a fourth it drops the oldest, even if that is *sticky*: meant to stay
+//! until the user deals with it.
 
 use std::time::Duration;
 
@@ -12,14 +13,15 @@ pub(super) const MAX_KEPT: usize = 3;
 const STRAY_CLICK_TIME: Duration = Duration::from_millis(700);
 
 impl<S: ToastService> Driver<S> {
-    /// Returns whether a toast must stay pending, as it is sticky and so are all that are kept.
+    /// Returns whether a sticky toast must stay pending, because other sticky ones fill the
+    /// service.
     pub(super) fn must_wait_for_room(&self, key: &str, toast: &Toast) -> bool {
         let others = self.shown.iter().filter(|shown| shown.is_sticky && shown.key != key);
         self.service.queues_toasts() && toast.is_sticky() && others.count() >= MAX_KEPT
     }
 
-    /// Closes the oldest timed toast if the service is full. Without one, it gives up the new toast
-    /// with this key, and returns false.
+    /// Makes room for a new toast in a full service, by closing the oldest one that is not sticky.
+    /// If all are sticky, it reports the new toast, `key`, as closed and returns false.
     pub(super) async fn make_room(&mut self, key: &str) -> bool {
         if !self.service.queues_toasts() || self.shown.len() < MAX_KEPT {
             return true;

@@ -22,7 +22,7 @@ use windows::core::{BOOL, GUID, IUnknown, Interface, PCWSTR, Ref, Result, implem
 use crate::DesktopError;
 use crate::toast::windows_clicks::REPLY_ID;
 
-/// Takes the arguments of what was clicked, and the content of the toast's text field.
+/// The handler of a click, which gets the click's arguments and the content of the text field.
 pub type ClickHandler = Arc<dyn Fn(&str, Option<String>) + Send + Sync>;
 
 /// The running activator. Dropping it ends the service.

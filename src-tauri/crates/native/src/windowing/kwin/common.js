@@ -1,4 +1,5 @@
-// Comes before each of our scripts in KWin. Plasma 5 says "client" where Plasma 6 says "window".
+// Defines the helpers that script.rs puts before each of our KWin scripts, along with `caller`, the
+// D-Bus address for reports. Plasma 5 says "client" where Plasma 6 says "window".
 const isPlasma6 = typeof workspace.windowList === "function";
 
 function allWindows() {

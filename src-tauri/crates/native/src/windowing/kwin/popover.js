@@ -36,7 +36,7 @@ function place(window, icon) {
     function moveTo(x, y) {
         window.frameGeometry = { x: Math.round(x), y: Math.round(y), width: width, height: height };
     }
-    // The work area is that of the screen that holds the window's centre.
+    // KWin gives the work area of the screen that holds the window's centre, so move there first.
     moveTo(icon.x - width / 2, icon.y - height / 2);
     const area = workspace.clientArea(KWin.MaximizeArea, window);
     const opensDown = icon.y < area.y + area.height / 2;

@@ -17,7 +17,7 @@ use crate::linux::bus;
 const KWIN: &str = "org.kde.KWin";
 /// How long KWin may take to start or to unload a script.
 const KWIN_TIMEOUT: Duration = Duration::from_secs(5);
-/// How long to wait for a report before starting the script by the slower call.
+/// How long to wait for the first report before asking KWin to start all scripts, which is slower.
 const FIRST_REPORT_TIMEOUT: Duration = Duration::from_millis(15);
 
 /// The lock to hold while starting a script, since KWin's numbers for scripts are not unique.

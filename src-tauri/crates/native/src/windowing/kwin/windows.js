@@ -1,4 +1,5 @@
-// Reports the programs' windows, after raising the requested one if that is still wanted.
+// Reports the normal windows, and raises the requested one unless the request's deadline has
+// passed.
 function serve(request) {
     const listed = [];
     for (const window of allWindows()) {

@@ -12,7 +12,8 @@ pub enum Step {
     First(&'static [u8; 4]),
 }
 
-/// Asks the application with this bundle id through `read`. Other applications are not asked.
+/// Returns the front tab of the terminal with this bundle id, or `None` for any other application.
+/// `read` fetches the text at a path of steps.
 pub fn ask(bundle_id: &str, read: impl Fn(&[Step]) -> Option<String>) -> Option<FrontTab> {
     use Step::{First, Property};
     // A tab without a process, such as one that mirrors a tmux pane, has no tty.
