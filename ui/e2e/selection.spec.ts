@@ -120,6 +120,8 @@ test("d leaves a question open, and a question that arrives takes no selection",
 test("a key does not answer a card until a moment after it was drawn", async ({ app, page }) => {
   await controlTime(page);
   await app.signIn();
+  await page.getByRole("link", { name: "Inbox" }).click();
+  await expect(page.getByRole("heading", { name: "Inbox" })).toBeVisible();
   await stopTime(page);
   // Like a hidden or overloaded window, the page runs its timers but gets no frames.
   const resumeFrames = await page.evaluateHandle(() => {
