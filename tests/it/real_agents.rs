@@ -121,7 +121,7 @@ fn a_click_on_the_toast_lets_claude_code_run_its_command() {
     agent.send_prompt("%run touch clicked");
     let toast = toasts.wait_for_toast("Claude Code wants to run a command");
     let scope = "Always: Allow this command for the rest of the session";
-    let start = format!("touch clicked\n{scope}\nTask: %run touch clicked\nwebshop-1 · ");
+    let start = format!("touch clicked\n{scope}\nTask: %run touch clicked\nBranch: ");
     assert!(toast.body.starts_with(&start), "{toast:?}");
     assert_eq!(toast.buttons, ["Allow", "Always", "Deny"]);
     // The number counts from the right, so 2 is Allow.
