@@ -212,10 +212,9 @@ fn a_turn_that_ran_while_the_broker_was_suspended_alerts_only_of_its_end() {
 #[test]
 fn a_hook_whose_clock_is_behind_the_brokers_still_reports() {
     let (_agent, home) = quiet_home();
-    // Ask `faketime` for its library's path, in order to run the daemon ten minutes ahead.
-    let library = home.command("faketime").args(["-m", "now", "printenv", "LD_PRELOAD"]).run();
+    let library = home.faketime_library();
     let ahead = [
-        ("LD_PRELOAD", library.text().trim()),
+        ("LD_PRELOAD", library.as_str()),
         ("FAKETIME", "+600"),
         ("FAKETIME_DONT_FAKE_MONOTONIC", "1"),
     ];
@@ -364,7 +363,7 @@ fn the_real_claude_code_asks_behind_a_cut_link_and_is_allowed_by_a_click_ten_min
     let desktop = Desktop::full(laptop);
 
     // libfaketime lets the test move the clocks, by rewriting one file.
-    let library = desktop.command("faketime").args(["-m", "now", "printenv", "LD_PRELOAD"]).run();
+    let library = desktop.faketime_library();
     let clock = desktop.path().join("clock");
     let set_clocks = |offset: &str| {
         desktop.write("clock.new", offset);
@@ -372,7 +371,7 @@ fn the_real_claude_code_asks_behind_a_cut_link_and_is_allowed_by_a_click_ten_min
     };
     set_clocks("+0\n");
     let fake_time = [
-        ("LD_PRELOAD", library.text().trim()),
+        ("LD_PRELOAD", library.as_str()),
         ("FAKETIME_TIMESTAMP_FILE", clock.to_str().unwrap()),
         ("FAKETIME_NO_CACHE", "1"),
         ("NO_FAKE_STAT", "1"),

@@ -98,9 +98,7 @@ fn start_from_fixture(release: &Path) -> (Home, Process) {
 /// replies.
 fn home_with_fixed_clock(time: &str) -> Home {
     let mut home = Home::default();
-    // Ask `faketime` for the path of its library, to preload it in every program.
-    let library = home.command("faketime").args(["-m", "now", "printenv", "LD_PRELOAD"]).run();
-    home.set_env("LD_PRELOAD", library.text().trim());
+    home.set_env("LD_PRELOAD", home.faketime_library());
     home.set_env("FAKETIME", format!("2026-06-01 {time}"));
     home.set_env("FAKETIME_DONT_FAKE_MONOTONIC", "1");
     home.set_env("AGENTNOTIFY_KEYCHAIN", "off");

@@ -148,6 +148,15 @@ impl Home {
         command
     }
 
+    /// Returns the value of `LD_PRELOAD` that gives a program libfaketime's clock.
+    pub fn faketime_library(&self) -> String {
+        // A process that is killed leaves the library's files behind, named by its pid. `faketime`
+        // refuses to run if it gets that pid in turn.
+        let script = "rm -f /dev/shm/sem.faketime_sem_$$ /dev/shm/faketime_shm_$$
+                      exec faketime -m now printenv LD_PRELOAD";
+        self.command("sh").args(["-c", script]).run().text().trim().to_owned()
+    }
+
     /// Prepares a command that runs the CLI.
     pub fn agentnotify(&self, arguments: &[&str]) -> Command {
         let mut command = self.command(program_path("agentnotify"));
