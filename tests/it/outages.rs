@@ -8,9 +8,7 @@ mod model;
 
 use agentnotify_tests::agents::{AgentKind, CodingAgent};
 use agentnotify_tests::desktop::Desktop;
-use agentnotify_tests::{
-    Home, Process, RunCommand, SshServer, assert_contains, hook_fixture, wait_until,
-};
+use agentnotify_tests::{Home, Process, SshServer, assert_contains, hook_fixture, wait_until};
 use serde_json::{Value, json};
 
 use crate::desktop::click_toast_button;
