@@ -159,6 +159,27 @@ fn steps_that_nobody_follows_run_out_of_time() {
 }
 
 #[test]
+fn other_waits_are_mentioned_and_closing_the_terminal_ends_it_without_a_trace() {
+    let home = Home::default();
+    let _daemon = home.start_daemon();
+    home.send("blocked", "Stuck");
+    let tmux = Tmux::start(&home, "tmux");
+    let doctor = Doctor::start(&home, &tmux, "2m");
+    doctor.wait_for("1/7", "Other notifications are waiting");
+    doctor.wait_for("5/7", "s skip");
+    tmux.tmux(&["send-keys", "s"]);
+    doctor.wait_for("7/7", "s skip");
+    assert_eq!(home.api().titles("").len(), 2);
+
+    tmux.tmux(&["kill-window"]);
+    let status = format!("/proc/{}/status", home.read("pid").trim());
+    wait_until("doctor's end", || {
+        std::fs::read_to_string(&status).ok().is_none_or(|status| status.contains("(zombie)"))
+    });
+    assert_eq!(home.api().titles(""), ["Stuck"]);
+}
+
+#[test]
 fn why_a_jump_failed_is_shown_but_not_reported() {
     let home = Home::default();
     let _daemon = home.start_daemon();

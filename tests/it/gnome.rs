@@ -201,6 +201,7 @@ fn without_extensions_the_window_opens_and_toasts_yield_to_a_pause_and_do_not_di
     let show_banners = |value| ["org.gnome.desktop.notifications", "show-banners", value];
     gnome.set_setting(show_banners("false"));
     wait_until("Do Not Disturb", || gnome.banner().is_none() && gnome.listed_titles() == "Stuck");
+    assert_contains(&gnome.doctor_check("toasts"), "warning: the system's Do Not Disturb is on");
     gnome.set_setting(show_banners("true"));
     gnome.wait_for_banner("Stuck");
 

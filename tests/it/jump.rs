@@ -130,7 +130,9 @@ fn a_failed_jump_says_why_and_moves_nothing() {
         assert_eq!(desktop.screen.focused_title(), "editor");
     };
     desktop.cli(&["jump"]).assert_failed(1, "Nobody is waiting.");
-    desktop.cli(&["jump", "abc"]).assert_failed(3, "not found");
+    let mistyped = desktop.cli(&["jump", "pz"]);
+    mistyped.assert_failed(3, r#"no notification or agent has the id or name "pz""#);
+    mistyped.assert_failed(3, "`agentnotify inbox list` or `agentnotify agent list`");
     let by_api = desktop.api().notify(serde_json::json!({"title": "t", "message": "m"}));
     assert_jump_fails(by_api["id"].as_str().unwrap(), "terminal is not known");
 

@@ -184,6 +184,10 @@ fn an_api_key_is_not_taken_for_being_signed_out() {
         ("console/.claude.json", json!({"primaryApiKey": "made-up"})),
         ("helper/settings.json", json!({"apiKeyHelper": "echo made-up"})),
         ("cloud/settings.json", json!({"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}})),
+        (
+            "off/settings.json",
+            json!({"env": {"CLAUDE_CODE_USE_BEDROCK": "0", "ANTHROPIC_API_KEY": ""}}),
+        ),
         ("out/.claude.json", json!({"customApiKeyResponses": {"rejected": ["made-up"]}})),
     ] {
         let name = path.split('/').next().unwrap();
@@ -197,6 +201,7 @@ fn an_api_key_is_not_taken_for_being_signed_out() {
         assert_contains(quota.text(), &format!("{name} · no plan limits\n"));
     }
     assert_contains(quota.text(), "Claude out · signed out\n");
+    assert_contains(quota.text(), "Claude off · signed out\n");
 }
 
 #[test]

@@ -121,6 +121,27 @@ test("a refusal to start at login stays, and a skipped test leaves no card", asy
   await expect(login).not.toBeChecked();
 });
 
+test("checks that fail to load are shown, and so is an extension that needs a login", async ({
+  app,
+  page,
+}) => {
+  await pretendTrayApp(page);
+  await page.route("**/v1/diagnostics", (route) =>
+    route.fulfill({ status: 500, json: { error: "the disk is full", code: "internal" } }),
+  );
+  await page.route("**/v1/gnome-extension", (route) =>
+    route.fulfill({ json: { state: "needsLogin" } }),
+  );
+  await app.signIn();
+  await goOn(page, "Fit it into your desktop");
+  await expect(page.getByText("Start at login could not be read")).toBeVisible();
+  await goOn(page, "Answer a test question", "Skip");
+  await goOn(page, "Nearly there", "Skip");
+  await expect(page.getByText("The setup could not be checked")).toBeVisible();
+  await expect(page.getByText("The GNOME extension needs a new login")).toBeVisible();
+  expect(app.setting("launchAtStartup")).toBe(false);
+});
+
 test("without a desktop, the steps say so and the test is answered on the page", async ({
   app,
   page,

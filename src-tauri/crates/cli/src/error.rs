@@ -128,6 +128,14 @@ impl CliError {
         self
     }
 
+    /// Replaces the reason, in the message and in the JSON output, and keeps the codes.
+    pub fn with_reason(mut self, reason: &str) -> Self {
+        if let Some((own, _)) = self.reason_and_code.as_deref_mut() {
+            reason.clone_into(own);
+        }
+        Self { message: format!("Error: {reason}"), ..self }
+    }
+
     /// Appends another error's message, such as the reason why a fallback could not be tried.
     pub fn append_reason(mut self, other: &Self) -> Self {
         let addition = format!("; {}", other.message.trim_start_matches("Error: "));

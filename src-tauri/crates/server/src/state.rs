@@ -75,6 +75,7 @@ impl AppState {
         quiet.extend(self.broker.mute_checks().await);
         let mut reported = self.broker.checks().all();
         crate::toast_check::add_permission(&mut reported, self.popover_opener.is_some()).await;
+        crate::toast_check::add_do_not_disturb(&mut reported).await;
         [reported, quiet, links, desktop, channels, quota, streams].concat()
     }
 }

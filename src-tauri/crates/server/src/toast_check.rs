@@ -1,7 +1,8 @@
-//! Corrects `doctor`'s check of toasts on macOS, where sending one succeeds even if the system then
-//! shows it briefly or not at all.
+//! Corrects `doctor`'s check of toasts where sending one succeeds although the system then shows it
+//! briefly or not at all: during Do Not Disturb, and without macOS's full permission.
 
-use agentnotify_model::api::Check;
+use agentnotify_model::api::{Check, Verdict};
+use agentnotify_native::do_not_disturb;
 use agentnotify_native::toast::EventLoop;
 use agentnotify_native::toast::permission::{self, Permission};
 
@@ -12,6 +13,18 @@ pub async fn add_permission(checks: &mut [Check], is_tray_app: bool) {
     if cfg!(target_os = "macos") {
         let event_loop = if is_tray_app { EventLoop::Running } else { EventLoop::Absent };
         apply(checks, permission::check(event_loop).await);
+    }
+}
+
+/// Puts a warning in place of a check that says that toasts work, during Do Not Disturb.
+pub async fn add_do_not_disturb(checks: &mut [Check]) {
+    for check in checks {
+        if check.name == CHECK_NAME && check.verdict == Verdict::Ok && do_not_disturb::is_on().await
+        {
+            let detail = format!("the system's Do Not Disturb is on ({})", check.detail);
+            let remedy = "Turn it off, or the system may hide AgentNotify's toasts.";
+            *check = Check::warning(CHECK_NAME, detail, remedy);
+        }
     }
 }
 

@@ -95,8 +95,10 @@ impl Installer {
             let remedy = "Turn them on in GNOME's Extensions app.";
             return Ok(describe(State::Blocked, detail, Some(remedy)));
         }
-        // Without an answer no Shell runs, and the next login loads the extension.
-        Ok(judge_loaded(&self.tools.run(&info_call()).unwrap_or_default()))
+        Ok(match self.tools.run(&info_call()) {
+            Ok(info) => judge_loaded(&info),
+            Err(error) => judge_unanswered(&error),
+        })
     }
 
     fn is_listed(&self, key: &str) -> Result<bool, ToolError> {
@@ -133,6 +135,18 @@ fn info_call() -> ToolCall {
          --method org.gnome.Shell.Extensions.GetExtensionInfo {UUID}"
     );
     ToolCall::new("gdbus", &line.split(' ').collect::<Vec<_>>())
+}
+
+/// Judges a failure of [`info_call`]. If no Shell runs, the next login loads the extension.
+fn judge_unanswered(error: &ToolError) -> GnomeExtension {
+    const SIGNS_OF_NO_SHELL: [&str; 3] = ["ServiceUnknown", "NameHasNoOwner", "Error connecting"];
+    let reason = error.to_string();
+    if SIGNS_OF_NO_SHELL.iter().any(|sign| reason.contains(sign)) {
+        return judge_loaded("");
+    }
+    let detail = format!("is installed, but GNOME could not be asked whether it runs: {reason}");
+    let remedy = "See whether it runs in GNOME's Extensions app. A new one needs a new login.";
+    describe(State::Blocked, &detail, Some(remedy))
 }
 
 /// Judges the Shell's answer to [`info_call`], for an extension that is current and turned on.
@@ -208,6 +222,18 @@ mod tests {
     }
 
     #[test]
+    fn only_a_missing_shell_means_that_the_next_login_starts_it() {
+        for (reason, expected) in [
+            ("gdbus failed: org.freedesktop.DBus.Error.ServiceUnknown", "at your next login"),
+            ("gdbus was not found", "whether it runs: gdbus was not found"),
+            ("gdbus did not answer in time", "whether it runs: gdbus did not answer in time"),
+        ] {
+            let detail = judge_unanswered(&ToolError::new(reason)).detail;
+            assert!(detail.ends_with(expected), "{detail}");
+        }
+    }
+
+    #[test]
     fn the_state_follows_the_files_the_settings_and_the_shell() {
         let folder = tempfile::tempdir().unwrap();
         for (name, content) in files_for(46) {
@@ -222,7 +248,7 @@ mod tests {
             (&[gnome, none], State::TurnedOff),
             (&[gnome, ours, ours], State::TurnedOff),
             (&[gnome, ours, none, "true"], State::Blocked),
-            (&[gnome, ours, none, "false"], State::NeedsLogin),
+            (&[gnome, ours, none, "false"], State::Blocked),
             (&[gnome, ours, none, "false", "(@a{sv} {},)"], State::NeedsLogin),
             (&[gnome, ours, none, "false", &info(REVISION - 1, 1)], State::NeedsLogin),
             (&[gnome, ours, none, "false", &info(REVISION, 3)], State::Blocked),

@@ -30,10 +30,12 @@
   const startsAtLogin = $derived(
     choice ?? (!hasChosenLogin || settings.value?.launchAtStartup === true),
   );
+  const isLoaded = $derived(checks.value !== null && settings.value !== null);
+  const failure = $derived(isLoaded ? null : (checks.failure ?? settings.failure));
 
   async function saveAndGoOn(): Promise<void> {
     // Nothing is saved that the user has not seen.
-    if (!checks.value || !settings.value) return;
+    if (!isLoaded) return;
     const isSaved =
       !hasLoginEntry ||
       (await attempt.run(() => api.changeSetting("launchAtStartup", startsAtLogin)));
@@ -44,12 +46,14 @@
 <Step
   title="Fit it into your desktop"
   lead="To reach you, AgentNotify has to be running, and allowed to show notifications."
+  nextLabel={failure ? "Skip" : "Continue"}
+  isSkip={failure !== null}
   {onback}
-  onnext={saveAndGoOn}
+  onnext={failure ? onnext : saveAndGoOn}
 >
   <div class="panel">
     <PermissionRow />
-    {#if checks.value && settings.value}
+    {#if isLoaded}
       {#if hasLoginEntry}
         <FormRow
           label="Start at login"
@@ -74,6 +78,10 @@
           text="To have the daemon start by itself, run `agentnotify service install`."
         />
       {/if}
+    {:else if failure}
+      <StatusRow tone="failed" title="Start at login could not be read" text={failure.message} />
+    {:else}
+      <StatusRow tone="plain" title="Start at login" text="Checking…" />
     {/if}
     <GnomeExtensionField />
   </div>

@@ -15,6 +15,7 @@
   const checks = liveResource("diagnostics", (api) => api.diagnostics());
   const settings = liveResource("settings", (api) => api.settings());
   const connections = onDemandResource((api) => api.connections());
+  const extension = onDemandResource((api) => api.gnomeExtension());
 
   function agentsRow(): Row | null {
     if (!connections.value) return null;
@@ -77,14 +78,38 @@
     return checkRow("hotkey", "The hotkey needs setting up", ifWell);
   }
 
+  function extensionRow(): Row | null {
+    if (extension.value?.state !== "needsLogin") return null;
+    const text = "Log out and in again. Until then, Jump cannot raise a terminal.";
+    return { tone: "warning", title: "The GNOME extension needs a new login", text };
+  }
+
+  function failureRow(): Row | null {
+    const failure = checks.failure ?? settings.failure ?? connections.failure;
+    if (!failure) return null;
+    return { tone: "failed", title: "The setup could not be checked", text: failure.message };
+  }
+
   const rows = $derived(
-    [agentsRow(), toastsRow(), loginRow(), trayRow(), hotkeyRow()].filter((row) => row !== null),
+    [
+      failureRow(),
+      agentsRow(),
+      toastsRow(),
+      loginRow(),
+      trayRow(),
+      hotkeyRow(),
+      extensionRow(),
+    ].filter((row) => row !== null),
   );
   const isAllWell = $derived(rows.every(({ tone }) => tone === "ok" || tone === "plain"));
+  const isLoading = $derived(
+    [checks, settings, connections, extension].some(({ value, failure }) => !value && !failure),
+  );
+  const verdict = $derived(isAllWell ? "You are set up" : "Nearly there");
 </script>
 
 <Step
-  title={isAllWell ? "You are set up" : "Nearly there"}
+  title={isLoading ? "Checking the setup…" : verdict}
   lead="You can close this window. AgentNotify keeps running."
   nextLabel="Open the Inbox"
   {onback}

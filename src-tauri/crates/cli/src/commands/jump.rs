@@ -1,12 +1,12 @@
 //! `agentnotify jump`: brings the terminal of a waiting agent to the front.
 
-use agentnotify_client::{Client, Endpoint};
+use agentnotify_client::{Client, ClientError, Endpoint};
 use agentnotify_model::api::JumpRequest;
 use agentnotify_model::location::JumpReach;
 use agentnotify_model::text::one_line;
 
 use crate::connection::{Connection, ConnectionArgs};
-use crate::error::{CliError, Result};
+use crate::error::{CliError, ExitKind, Result};
 use crate::flags::CommonArgs;
 use crate::own_agents::OwnAgents;
 use crate::{operator, output};
@@ -49,7 +49,7 @@ pub fn run(args: Args) -> Result {
         Some(own_agents) => own_agents.jump(&request)?,
         None => {
             let client = choose_client(args.common.connection_args)?;
-            client.jump(&request).map_err(CliError::from_id_request)?
+            client.jump(&request).map_err(|error| explain_failure(error, &request))?
         }
     };
     if args.common.json {
@@ -62,6 +62,17 @@ pub fn run(args: Args) -> Result {
         return Ok(());
     }
     output::line(one_line(&jump.detail))
+}
+
+/// Converts the broker's refusal. An unknown id may have been meant as an agent's name.
+fn explain_failure(error: ClientError, request: &JumpRequest) -> CliError {
+    let error = CliError::from_id_request(error);
+    match &request.id {
+        Some(id) if error.exit == ExitKind::NotFound => {
+            error.with_reason(&format!("no notification or agent has the id or name {id:?}"))
+        }
+        _ => error,
+    }
 }
 
 /// Returns the operator's client if the user runs this command, since only their jump marks a

@@ -11,16 +11,16 @@ use agentnotify_model::text::without_bom;
 use agentnotify_platform::private;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::Value;
 
 const MAX_SETTINGS_BYTES: u64 = 1 << 20;
-/// The variables with which Claude Code pays by the token, directly or through a cloud provider.
-const VARIABLES: [&str; 5] = [
-    "ANTHROPIC_API_KEY",
-    "ANTHROPIC_AUTH_TOKEN",
-    "CLAUDE_CODE_USE_BEDROCK",
-    "CLAUDE_CODE_USE_FOUNDRY",
-    "CLAUDE_CODE_USE_VERTEX",
-];
+/// The variables that hold a key, with which Claude Code pays by the token.
+const KEY_VARIABLES: [&str; 2] = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"];
+/// The variables that switch Claude Code to a cloud provider, which is also paid by the token.
+const PROVIDER_SWITCHES: [&str; 3] =
+    ["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_FOUNDRY", "CLAUDE_CODE_USE_VERTEX"];
+/// The values that turn a switch on, in any letter case.
+const ON_VALUES: [&str; 4] = ["1", "true", "yes", "on"];
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -41,7 +41,7 @@ struct KeyResponses {
 #[serde(rename_all = "camelCase", default)]
 struct Settings {
     api_key_helper: Option<IgnoredAny>,
-    env: BTreeMap<String, IgnoredAny>,
+    env: BTreeMap<String, Value>,
 }
 
 /// Returns whether the content of `.claude.json` has a key, or the user's approval of one.
@@ -56,6 +56,12 @@ pub fn is_in_settings(folder: &Path) -> bool {
         return false;
     };
     let settings: Settings = json::from_slice(without_bom(&content)).unwrap_or_default();
+    let read = |name: &str| match settings.env.get(name) {
+        None | Some(Value::Null) => String::new(),
+        Some(Value::String(text)) => text.trim().to_ascii_lowercase(),
+        Some(other) => other.to_string(),
+    };
     settings.api_key_helper.is_some()
-        || VARIABLES.iter().any(|name| settings.env.contains_key(*name))
+        || KEY_VARIABLES.iter().any(|name| !read(name).is_empty())
+        || PROVIDER_SWITCHES.iter().any(|name| ON_VALUES.contains(&read(name).as_str()))
 }

@@ -4,6 +4,7 @@
 use std::io::{self, IsTerminal};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant, SystemTime};
 
 use agentnotify_client::ClientError;
@@ -48,6 +49,7 @@ pub struct Guide {
     is_attended: bool,
     time_limit: Duration,
     is_interrupted: Arc<AtomicBool>,
+    letters: Receiver<char>,
 }
 
 /// What happened during one poll of the keyboard.
@@ -72,10 +74,16 @@ impl Guide {
         for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGTERM] {
             signal_hook::flag::register(signal, Arc::clone(&is_interrupted)).map_err(failure)?;
         }
+        let (sender, letters) = mpsc::channel();
         if is_attended {
             terminal::enable_raw_mode().map_err(failure)?;
+            let is_interrupted = Arc::clone(&is_interrupted);
+            std::thread::spawn(move || {
+                read_letters(&sender);
+                is_interrupted.store(true, Ordering::Relaxed);
+            });
         }
-        Ok(Self { is_attended, time_limit, is_interrupted })
+        Ok(Self { is_attended, time_limit, is_interrupted, letters })
     }
 
     /// Returns whether a person follows the steps.
@@ -83,9 +91,11 @@ impl Guide {
         self.is_attended
     }
 
-    /// Returns whether the person has asked to stop.
+    /// Returns whether the person has asked to stop, or has closed the terminal.
     pub fn is_interrupted(&self) -> bool {
-        self.is_interrupted.load(Ordering::Relaxed)
+        // Not every shell passes the hang-up signal on.
+        let is_terminal_gone = self.is_attended && !io::stdin().is_terminal();
+        is_terminal_gone || self.is_interrupted.load(Ordering::Relaxed)
     }
 
     /// Returns how long each wait may last.
@@ -139,18 +149,13 @@ impl Guide {
 
     /// Discards the keys that were pressed too late for the last step, so that none ends the next.
     pub fn discard_keys(&self) {
-        while self.is_attended && !self.is_interrupted() {
-            match event::poll(Duration::ZERO) {
-                Ok(true) => drop(self.read_key(Duration::ZERO)),
-                _ => return,
-            }
-        }
+        while self.letters.try_recv().is_ok() {}
     }
 
     fn tick(&self) -> Result<Tick, Halt> {
         let before = SystemTime::now();
         let key = if self.is_attended {
-            self.read_key(POLL_INTERVAL)
+            self.letters.recv_timeout(POLL_INTERVAL).ok()
         } else {
             std::thread::sleep(POLL_INTERVAL);
             None
@@ -168,34 +173,30 @@ impl Guide {
         }
     }
 
-    /// Waits for a plain letter. Ctrl+C, and a terminal that has gone, are noted as interruptions.
-    fn read_key(&self, timeout: Duration) -> Option<char> {
-        let event = match event::poll(timeout) {
-            Ok(false) => return None,
-            Ok(true) => event::read(),
-            Err(error) => Err(error),
-        };
-        match event {
-            // Windows also reports releases.
-            Ok(Event::Key(key)) if !key.is_release() => {
-                let KeyCode::Char(letter) = key.code else { return None };
-                if key.modifiers.difference(KeyModifiers::SHIFT).is_empty() {
-                    return Some(letter.to_ascii_lowercase());
-                }
-                if key.modifiers == KeyModifiers::CONTROL && letter == 'c' {
-                    self.is_interrupted.store(true, Ordering::Relaxed);
-                }
-            }
-            Ok(_) => {}
-            Err(_) => self.is_interrupted.store(true, Ordering::Relaxed),
-        }
-        None
-    }
-
     fn print(&self, line: &str) {
         if self.is_attended {
             // In raw mode, a line feed alone does not return to the left edge.
             output::prompt(format_args!("{line}\r\n"));
+        }
+    }
+}
+
+/// Sends each plain letter that is pressed, until Ctrl+C or a failure to read. It needs a thread of
+/// its own, because crossterm never returns from reading a terminal that has been closed.
+fn read_letters(letters: &Sender<char>) {
+    while let Ok(event) = event::read() {
+        let Event::Key(key) = event else { continue };
+        let KeyCode::Char(letter) = key.code else { continue };
+        // Windows also reports releases.
+        if key.is_release() {
+            continue;
+        }
+        if key.modifiers == KeyModifiers::CONTROL && letter == 'c' {
+            return;
+        }
+        let is_plain = key.modifiers.difference(KeyModifiers::SHIFT).is_empty();
+        if is_plain && letters.send(letter.to_ascii_lowercase()).is_err() {
+            return;
         }
     }
 }

@@ -38,6 +38,8 @@ const CHECKS_WITH_DETAILS: &[&str] = &[
 ];
 const MAX_FACT_CHARS: usize = 80;
 const SEPARATORS: [char; 2] = ['/', '\\'];
+/// The endings of AgentNotify's own files, which show where a path ends.
+const FILE_ENDINGS: [&str; 4] = [".db", ".json", ".key", ".sock"];
 
 /// Returns the report, as a block of code in Markdown.
 pub fn render(steps: &[Finding], checks: &[Finding], dir: &DataDir) -> String {
@@ -140,14 +142,20 @@ impl Redactor {
 }
 
 /// Replaces paths with `<path>`. Since a path may contain spaces, it replaces everything from the
-/// first to the last word that has a slash or a backslash.
+/// first word that has a slash or a backslash to the end of the last such word's clause. Only the
+/// name of a known kind of file ends it sooner.
 fn without_paths(text: &str) -> String {
     let (Some(first), Some(last)) = (text.find(SEPARATORS), text.rfind(SEPARATORS)) else {
         return text.to_owned();
     };
     let start = text[..first].rfind(' ').map_or(0, |space| space + 1);
-    let end = text[last..].find(' ').map_or(text.len(), |space| last + space);
-    let end = text[..end].trim_end_matches([':', ',', ';']).len();
+    let rest = &text[last..];
+    let word = rest.split(' ').next().unwrap_or(rest).trim_end_matches([':', ',', ';']);
+    let end = if FILE_ENDINGS.iter().any(|ending| word.ends_with(ending)) {
+        last + word.len()
+    } else {
+        last + rest.find(": ").unwrap_or(rest.len())
+    };
     format!("{}<path>{}", &text[..start], &text[end..])
 }
 
@@ -185,6 +193,8 @@ mod tests {
             ("could not write /home/ada/a b/c: it is full", "could not write <path>: it is full"),
             (r"agentnotify is in C:\Users\Ada King", "agentnotify is in <path>"),
             (r"D:\plans\x.db is damaged", "<path> is damaged"),
+            ("1 record in /srv/Acme Payroll", "1 record in <path>"),
+            ("could not read /home/ada/Acme, Inc: it is gone", "could not read <path>: it is gone"),
             ("Ada@ENGINE was refused by the adapter", "<name>@<name> was refused by the adapter"),
             ("it said PASSWORD=hunter2hunter2", "it said PASSWORD=[masked]"),
             ("listening on 127.0.0.1:47821", "listening on 127.0.0.1:47821"),

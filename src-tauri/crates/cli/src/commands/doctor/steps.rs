@@ -27,6 +27,10 @@ const REPORT_IT: &str = "Please file a bug with this report.";
 const NOTHING_REACHED: &str = "it reached neither this window nor this pane";
 const TOAST_REMEDY: &str =
     "Turn Do Not Disturb off, and allow AgentNotify's notifications in the system's settings.";
+const OTHER_WAITS_NOTE: &str =
+    "Other notifications are waiting. GNOME shows this toast only after you have closed theirs.";
+const OTHER_WAITS_REMEDY: &str =
+    "It may have been queued behind the other waits. Answer or dismiss those, and try again.";
 
 type StepResult = Result<Finding, Halt>;
 
@@ -112,7 +116,12 @@ fn see_toast(tour: &mut Tour<'_>, name: &str) -> StepResult {
     let Tour { client, guide, .. } = *tour;
     // Toasts are hidden while the popover is open.
     client.close_popover()?;
+    let summary = client.summary()?;
+    let may_be_queued = cfg!(target_os = "linux") && summary.waiting > summary.without_card;
     let test = TestQuestion::ask(client)?;
+    if may_be_queued {
+        guide.say(OTHER_WAITS_NOTE);
+    }
     guide.ask("A toast should appear now. Click one of its buttons.", "y I see it · n no toast");
     let mut settled = None;
     let finding = guide.wait(|tick| {
@@ -137,7 +146,13 @@ fn see_toast(tour: &mut Tour<'_>, name: &str) -> StepResult {
     });
     let finding: Finding = match finding {
         Err(Halt::Denied) => {
-            Check::failed(name, "the system took it, but you saw none", TOAST_REMEDY).into()
+            let detail = "the system took it, but you saw none";
+            if may_be_queued {
+                let remedy = format!("{OTHER_WAITS_REMEDY} If none shows then: {TOAST_REMEDY}");
+                Check::failed(name, format!("{detail}, with other waits open"), &remedy).into()
+            } else {
+                Check::failed(name, detail, TOAST_REMEDY).into()
+            }
         }
         other => other?,
     };
