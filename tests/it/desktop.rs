@@ -15,6 +15,19 @@ fn wait_for_toasts(desktop: &Desktop, count: usize) {
     wait_until(&format!("{count} toasts"), || desktop.toast_windows().len() == count);
 }
 
+/// Waits until the app accepts clicks again. Just after a toast or the popover has closed, it takes
+/// a click as meant for that, and ignores it.
+pub fn wait_until_past_stray_clicks() {
+    std::thread::sleep(std::time::Duration::from_millis(800));
+}
+
+/// Clicks an answer on the only toast, counting from the right, once the app accepts it.
+pub fn click_toast_answer(desktop: &Desktop, from_right: i32) {
+    wait_for_toasts(desktop, 1);
+    wait_until_past_stray_clicks();
+    click_toast_button(desktop, from_right);
+}
+
 /// Clicks a button of the only toast, counting from the right.
 pub fn click_toast_button(desktop: &Desktop, from_right: i32) {
     wait_for_toasts(desktop, 1);

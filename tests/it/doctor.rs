@@ -8,7 +8,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
 use crate::channels::keychain::{KeyringState, start_keyring};
-use crate::desktop::click_toast_button;
+use crate::desktop::{click_toast_answer, click_toast_button};
 use crate::jump::attach;
 
 /// A run of `doctor --interactive` in a tmux window of its own.
@@ -67,7 +67,7 @@ fn a_person_is_led_through_the_desktop_to_a_report() {
     doctor.wait_for("1/7", "A toast should appear");
     desktop.press("y");
     doctor.wait_for("2/7", "Click one of the toast's buttons");
-    click_toast_button(&desktop, 0);
+    click_toast_answer(&desktop, 0);
 
     doctor.wait_for("3/7", "tray icon");
     desktop.click_tray_icon(MouseButton::Left);
@@ -96,7 +96,7 @@ fn a_person_is_led_through_the_desktop_to_a_report() {
     app.signal(Signal::CONT);
     doctor.signal(Signal::CONT);
     doctor.wait_for("7/7", "Welcome back");
-    click_toast_button(&desktop, 0);
+    click_toast_answer(&desktop, 0);
 
     let (code, report) = doctor.finish();
     for line in [

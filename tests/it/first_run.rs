@@ -4,7 +4,7 @@ use agentnotify_tests::desktop::Desktop;
 use agentnotify_tests::{Home, assert_contains, wait_until};
 use serde_json::json;
 
-use crate::desktop::click_toast_button;
+use crate::desktop::click_toast_answer;
 
 const LOGIN_ENTRY: &str = ".config/autostart/AgentNotify.desktop";
 
@@ -50,7 +50,7 @@ fn the_first_run_sets_the_user_up_and_comes_only_once() {
     // The test.
     press(&desktop, "Tab Return");
     assert_eq!(toasts.wait_for_toast("AgentNotify has a question").buttons, ["Ship it", "Not yet"]);
-    click_toast_button(&desktop, 0);
+    click_toast_answer(&desktop, 0);
     wait_until("the answer", || api.get("/v1/interactions")[0]["response"]["source"] == "toast");
     api.wait_for_overview("|");
 

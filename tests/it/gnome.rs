@@ -9,6 +9,7 @@ use agentnotify_tests::{Home, Process, RunCommand, assert_contains, program_path
 use agentnotify_tests::{wait_for, wait_until};
 use serde_json::json;
 
+use crate::desktop::wait_until_past_stray_clicks;
 use crate::real_agents::connected_agent;
 
 const GNOME_TERMINAL: &[&str] = &["gnome-terminal", "--geometry=100x28", "--"];
@@ -190,6 +191,8 @@ fn without_extensions_the_window_opens_and_toasts_yield_to_a_pause_and_do_not_di
     assert_eq!(installed["state"], "needsLogin");
     assert_contains(&gnome.doctor_check("jump"), "starts at your next login");
 
+    the_next_question_shows_once_one_is_answered_elsewhere(&gnome);
+
     let id = gnome.send("blocked", "Stuck");
     gnome.wait_for_banner("Stuck");
     gnome.cli(&["pause"]).text();
@@ -210,6 +213,24 @@ fn without_extensions_the_window_opens_and_toasts_yield_to_a_pause_and_do_not_di
     gnome.cli(&["open"]).text();
     wait_for_popover(&gnome);
     press_until(&gnome, "d", "Done", || gnome.api().notification_status(&id) == "resolved");
+}
+
+fn the_next_question_shows_once_one_is_answered_elsewhere(gnome: &Gnome) {
+    let mut askers = Vec::new();
+    for text in ["Which port?", "Which host?"] {
+        askers.push(gnome.start(&mut gnome.agentnotify(&["ask", text])));
+        wait_until("its toast", || {
+            gnome.listed_titles().split_terminator(", ").count() == askers.len()
+        });
+    }
+    for text in ["Which port?", "Which host?"] {
+        gnome.wait_for_banner(text);
+        let pending = gnome.api().get("/v1/interactions?pending=true");
+        let mut questions = pending.as_array().unwrap().iter();
+        let question = questions.find(|question| question.to_string().contains(text)).unwrap();
+        gnome.cli(&["answer", question["id"].as_str().unwrap(), "--text", "Any"]).text();
+    }
+    wait_until("the toasts to leave", || gnome.listed_titles().is_empty());
 }
 
 /// One wait shows already, and GNOME keeps three toasts.
@@ -272,10 +293,4 @@ fn press_until(gnome: &Gnome, key: &str, what: &str, mut has_effect: impl FnMut(
         }
         is_done
     });
-}
-
-/// Waits until the app accepts clicks again. Just after a toast or the popover has closed, it takes
-/// a click as meant for that, and ignores it.
-fn wait_until_past_stray_clicks() {
-    std::thread::sleep(Duration::from_millis(800));
 }

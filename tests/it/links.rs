@@ -14,7 +14,7 @@ use jiff::Timestamp;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::desktop::click_toast_button;
+use crate::desktop::click_toast_answer;
 use crate::hooks::{claude_payload, quiet_home};
 use crate::looking;
 
@@ -203,7 +203,7 @@ fn a_remote_permission_is_answered_on_a_toast_and_a_jump_selects_the_remote_pane
         "claude · box",
     );
     // Buttons are counted from the right, starting at 0, and this one is Allow.
-    click_toast_button(&desktop, 2);
+    click_toast_answer(&desktop, 2);
     assert_contains(&hook.finish(), r#""behavior":"allow""#);
 
     // A jump fails until a local terminal is attached to the remote tmux, and then finds it.

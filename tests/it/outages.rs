@@ -11,7 +11,7 @@ use agentnotify_tests::desktop::Desktop;
 use agentnotify_tests::{Home, Process, SshServer, assert_contains, hook_fixture, wait_until};
 use serde_json::{Value, json};
 
-use crate::desktop::click_toast_button;
+use crate::desktop::click_toast_answer;
 use crate::hooks::{claude_payload, quiet_home};
 
 /// The overview while Claude Code waits for permission to run a command.
@@ -412,7 +412,7 @@ fn the_real_claude_code_asks_behind_a_cut_link_and_is_allowed_by_a_click_ten_min
         api.get("/v1/overview")["agents"][0]["since"].as_str().unwrap().parse().unwrap();
     assert!(since < jiff::Timestamp::now(), "it has waited since before the clock moved on");
     // Buttons are counted from the right, starting at 0, and this one is Allow.
-    click_toast_button(&desktop, 2);
+    click_toast_answer(&desktop, 2);
     api.wait_for_overview("finished | Claude Code finished");
     assert!(agent.project().join("allowed").exists());
     assert_eq!(api.titles("").len(), 2);

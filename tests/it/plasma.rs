@@ -5,6 +5,7 @@ use agentnotify_tests::desktop::{MouseButton, Plasma, Rect, ToastRecorder, WIDTH
 use agentnotify_tests::{Home, Tmux, assert_contains, wait_until};
 use serde_json::json;
 
+use crate::desktop::wait_until_past_stray_clicks;
 use crate::looking::send;
 use crate::real_agents::connected_agent;
 
@@ -52,6 +53,7 @@ fn a_toast_stays_until_a_click_allows(
     }
     plasma.wait_for_keyboard("editor");
     plasma.keep_screenshot("asking");
+    wait_until_past_stray_clicks();
     plasma.click_toast_button(0, buttons.len());
     wait_until("the command to run", || agent.project().join("first").exists());
 }

@@ -6,7 +6,7 @@ use agentnotify_tests::desktop::Desktop;
 use agentnotify_tests::{Api, Home, assert_contains, wait_for, wait_until};
 use serde_json::Value;
 
-use crate::desktop::click_toast_button;
+use crate::desktop::click_toast_answer;
 
 /// A command that outlasts the test's timeout, so that only detecting its approval can withdraw its
 /// card.
@@ -125,7 +125,7 @@ fn a_click_on_the_toast_lets_claude_code_run_its_command() {
     assert!(toast.body.starts_with(&start), "{toast:?}");
     assert_eq!(toast.buttons, ["Allow", "Always", "Deny"]);
     // The number counts from the right, so 2 is Allow.
-    click_toast_button(&desktop, 2);
+    click_toast_answer(&desktop, 2);
     toasts.wait_for_toast("Claude Code finished");
     assert!(agent.project().join("clicked").exists());
     assert_eq!(desktop.api().get("/v1/interactions")[0]["response"]["choice_id"], "allow");

@@ -71,6 +71,8 @@ fn a_button_answers_and_a_text_field_replies_once() {
 
     let hook = home.start_hook("claude", &claude_payload("PermissionRequest"));
     let [question] = api.wait_for_pending();
+    // An answer does not count within 0.7 s after another toast has left.
+    std::thread::sleep(std::time::Duration::from_millis(800));
     click_toast(APP_ID, "not ours", None);
     made_up(&button(2, &question, "allow"));
     click_toast(APP_ID, &genuine(&home, &button(2, &question, "deny")), None);

@@ -87,6 +87,8 @@ pub struct Button {
     pub action: String,
     /// The text on the button.
     pub label: String,
+    /// Whether the button answers a question, so that a stray click on it must not count.
+    pub is_answer: bool,
 }
 
 /// A request to change what is on the screen.
@@ -238,6 +240,9 @@ enum ServiceSignal {
     Closed {
         id: String,
     },
+    /// A toast has timed out on Windows, which keeps it in the notification centre.
+    #[cfg(windows)]
+    Hidden,
     /// A click on Windows, whose toast may be one that an earlier run showed.
     #[cfg(any(windows, test))]
     Clicked(windows_clicks::Click),

@@ -3,6 +3,7 @@
 //! Plasma's portal is built on the same service. Up to Plasma 6.3, though, the portal opens System
 //! Settings at every request, and in 5.27 it binds no key.
 
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use agentnotify_platform::DataDir;
@@ -108,7 +109,7 @@ impl KdeShortcuts {
             component: self.component.clone(),
             keys: component.receive_all_signals().await?,
             changes: self.service.receive_signal("yourShortcutsChanged").await?,
-            held_at: None,
+            held_at: HashMap::new(),
         })
     }
 
@@ -138,8 +139,8 @@ pub struct Events {
     component: String,
     keys: SignalStream<'static>,
     changes: SignalStream<'static>,
-    /// When the key that is down was last reported.
-    held_at: Option<Instant>,
+    /// When each key that is down was last reported, by its shortcut's id.
+    held_at: HashMap<String, Instant>,
 }
 
 impl Events {
@@ -162,12 +163,12 @@ impl Events {
         let (_component, id, _time): (String, String, i64) = signal.body().deserialize().ok()?;
         match signal.header().member()?.as_str() {
             "globalShortcutPressed" => {
-                let earlier = self.held_at.replace(Instant::now());
+                let earlier = self.held_at.insert(id.clone(), Instant::now());
                 let is_repeat = earlier.is_some_and(|time| time.elapsed() < REPEAT_DELAY);
                 if is_repeat { None } else { Some(Event::Pressed(id)) }
             }
             "globalShortcutReleased" => {
-                self.held_at = None;
+                self.held_at.remove(&id);
                 None
             }
             _ => None,

@@ -6,6 +6,7 @@
 //! if it stays until it is withdrawn.
 
 mod queueing;
+mod stray_clicks;
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -36,8 +37,8 @@ pub struct Driver<S> {
     /// so that text which is sent just as its toast closes is not lost.
     reply_fields: VecDeque<(String, String)>,
     is_available: bool,
-    /// The id of the toast that the service last reported closed, and when it did.
-    last_closed: Option<(String, Instant)>,
+    /// When a toast last left the screen, so that another may have taken its place.
+    last_departure: Option<Instant>,
 }
 
 /// A toast on the screen, with the caller's key and the system's id for it.
@@ -60,7 +61,7 @@ impl<S: ToastService> Driver<S> {
             shown: Vec::new(),
             reply_fields: VecDeque::new(),
             is_available: false,
-            last_closed: None,
+            last_departure: None,
         }
     }
 
@@ -130,7 +131,10 @@ impl<S: ToastService> Driver<S> {
         let earlier = self.take_shown(|shown| shown.key == key);
         match (toast, earlier) {
             (Some(toast), earlier) => self.show(key, &toast, earlier).await,
-            (None, Some(earlier)) => self.service.close(&earlier.id).await,
+            (None, Some(earlier)) => {
+                self.close(&earlier.id).await;
+                self.advance_queue().await;
+            }
             (None, None) => return,
         }
         self.save_shown_ids().await;
@@ -165,7 +169,7 @@ impl<S: ToastService> Driver<S> {
         if self.shown.len() > MAX_SHOWN
             && let Some(oldest) = self.take_shown(|shown| !shown.is_sticky)
         {
-            self.service.close(&oldest.id).await;
+            self.close(&oldest.id).await;
         }
     }
 
@@ -183,13 +187,14 @@ impl<S: ToastService> Driver<S> {
 
     async fn handle_signal(&mut self, signal: ServiceSignal) {
         match signal {
-            // The click has closed the toast, whose question is still open.
-            ServiceSignal::Activated { id, .. } if self.is_stray_click(&id) => {
-                self.reshow(&id).await;
-            }
             ServiceSignal::Activated { id, action } => {
-                if let Some(shown) = self.shown.iter().find(|shown| shown.id == id) {
+                let Some(shown) = self.shown.iter().find(|shown| shown.id == id) else { return };
+                if self.is_stray_click(&shown.toast, &action) {
+                    // The click has closed the toast, whose question is still open.
+                    self.reshow(&id).await;
+                } else {
                     self.emit(Event::Activated { key: shown.key.clone(), action });
+                    self.note_departure();
                 }
             }
             ServiceSignal::Replied { id, text } => {
@@ -201,11 +206,23 @@ impl<S: ToastService> Driver<S> {
                 if let Some(ShownToast { key, .. }) = self.take_shown(|shown| shown.id == id) {
                     self.emit(Event::Closed { key });
                 }
-                self.last_closed = Some((id, Instant::now()));
+                // Another app's toast makes way for ours just as one of our own does.
+                self.note_departure();
             }
+            #[cfg(windows)]
+            ServiceSignal::Hidden => self.note_departure(),
             #[cfg(any(windows, test))]
             ServiceSignal::Clicked(super::windows_clicks::Click { key, event }) => {
+                if let Event::Activated { action, .. } = &event
+                    && let Some(shown) = self.shown.iter().find(|shown| shown.key == key)
+                    && self.is_stray_click(&shown.toast, action)
+                {
+                    let id = shown.id.clone();
+                    self.reshow(&id).await;
+                    return;
+                }
                 self.emit(event);
+                self.note_departure();
                 // If the clicked toast was an earlier run's, this run may have shown it anew.
                 if let Some(shown) = self.take_shown(|shown| shown.key == key) {
                     self.service.close(&shown.id).await;
@@ -249,6 +266,12 @@ impl<S: ToastService> Driver<S> {
         });
     }
 
+    /// Takes the toast with this id off the screen.
+    async fn close(&mut self, id: &str) {
+        self.service.close(id).await;
+        self.note_departure();
+    }
+
     fn take_shown(&mut self, predicate: impl Fn(&ShownToast) -> bool) -> Option<ShownToast> {
         let index = self.shown.iter().position(predicate)?;
         Some(self.shown.remove(index))
@@ -286,7 +309,7 @@ mod tests {
 
     /// A notification service that records the calls it gets.
     #[derive(Clone, Default)]
-    struct Recorder(Arc<Mutex<Vec<String>>>);
+    pub(super) struct Recorder(pub(super) Arc<Mutex<Vec<String>>>);
 
     impl ToastService for Recorder {
         async fn describe(&mut self) -> Result<String, DesktopError> {

@@ -59,8 +59,11 @@ mod tests {
     use crate::toast::Button;
 
     fn question(id: &str, labels: &[&str]) -> Toast {
-        let button =
-            |label: &&str| Button { action: format!("{id}:{label}"), label: label.to_string() };
+        let button = |label: &&str| Button {
+            action: format!("{id}:{label}"),
+            label: label.to_string(),
+            is_answer: true,
+        };
         Toast { buttons: labels.iter().map(button).collect(), ..Toast::default() }
     }
 

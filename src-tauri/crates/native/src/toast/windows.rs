@@ -95,7 +95,10 @@ impl SystemService {
             move |_, details| {
                 // A toast that timed out stays in the notification centre, where we must still
                 // withdraw it.
-                if details.ok()?.Reason()? == ToastDismissalReason::UserCanceled {
+                let reason = details.ok()?.Reason()?;
+                if reason == ToastDismissalReason::TimedOut {
+                    let _ = signals.send(ServiceSignal::Hidden);
+                } else if reason == ToastDismissalReason::UserCanceled {
                     let _ = signals.send(ServiceSignal::Closed { id: own_id.clone() });
                 }
                 Ok(())

@@ -67,7 +67,11 @@ mod tests {
         let toast = Toast {
             title: "🔍 <Review> & ship".into(),
             body: "{body}".into(),
-            buttons: vec![Button { action: "done".into(), label: r#"Say "yes""#.into() }],
+            buttons: vec![Button {
+                action: "done".into(),
+                label: r#"Say "yes""#.into(),
+                is_answer: false,
+            }],
             reply_placeholder: Some(r#"Reply to "a""#.into()),
             ..Toast::default()
         };

@@ -67,7 +67,8 @@ impl ToastAction {
             Self::Done => "done".to_owned(),
             Self::Answer(question, choice) => format!("{question}:{choice}"),
         };
-        Button { action, label: shorten(&one_line(label), MAX_BUTTON_LABEL_CHARS).into_owned() }
+        let label = shorten(&one_line(label), MAX_BUTTON_LABEL_CHARS).into_owned();
+        Button { action, label, is_answer: matches!(self, Self::Answer(..)) }
     }
 }
 

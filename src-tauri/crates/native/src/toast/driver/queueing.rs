@@ -4,13 +4,9 @@
 //! app's toasts, and for a fourth it drops the oldest, even if that is *sticky*: meant to stay
 //! until the user deals with it.
 
-use std::time::Duration;
-
 use super::{Driver, Event, Toast, ToastService};
 
 pub(super) const MAX_KEPT: usize = 3;
-/// How long after a toast has left a click may still be meant for it, and not for the next one.
-const STRAY_CLICK_TIME: Duration = Duration::from_millis(700);
 
 impl<S: ToastService> Driver<S> {
     /// Returns whether a sticky toast must stay pending, because other sticky ones fill the
@@ -30,21 +26,32 @@ impl<S: ToastService> Driver<S> {
             self.emit(Event::Closed { key: key.to_owned() });
             return false;
         };
-        self.service.close(&oldest.id).await;
+        self.close(&oldest.id).await;
         self.emit(Event::Closed { key: oldest.key });
         true
     }
 
-    /// Returns whether a click on this toast came just after it took another's place.
-    pub(super) fn is_stray_click(&self, id: &str) -> bool {
-        let Some((closed_id, closed_at)) = &self.last_closed else { return false };
-        self.service.queues_toasts() && closed_id != id && closed_at.elapsed() < STRAY_CLICK_TIME
+    /// Makes the service show its next toast after a withdrawal, by sending a sticky one again.
+    /// GNOME otherwise looks at its queue only when something else happens.
+    pub(super) async fn advance_queue(&mut self) {
+        if !self.service.queues_toasts() {
+            return;
+        }
+        // Any toast will do, and the newest is the least likely to be on the screen.
+        let newest = self.shown.iter_mut().rfind(|shown| {
+            shown.is_sticky && self.pending.iter().all(|(key, _)| *key != shown.key)
+        });
+        if let Some(shown) = newest
+            && let Ok(id) = self.service.show(&shown.key, &shown.toast, Some(&shown.id)).await
+        {
+            shown.id = id;
+        }
     }
 
     /// Closes the toast with this id, and shows it anew before any other.
     pub(super) async fn reshow(&mut self, id: &str) {
         let Some(shown) = self.take_shown(|shown| shown.id == id) else { return };
-        self.service.close(id).await;
+        self.close(id).await;
         if self.pending.iter().all(|(key, _)| *key != shown.key) {
             self.pending.push_front((shown.key, Some(shown.toast)));
         }
@@ -62,8 +69,11 @@ impl<S: ToastService> Driver<S> {
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
+    use super::super::stray_clicks::STRAY_CLICK_TIME;
     use super::*;
     use crate::DesktopError;
     use crate::toast::shown_ids::ShownIdsFile;
@@ -74,6 +84,7 @@ mod tests {
     struct Queue {
         ids: Vec<String>,
         serial: u32,
+        updated_ids: Vec<String>,
     }
 
     impl ToastService for Queue {
@@ -89,8 +100,12 @@ mod tests {
             &mut self,
             key: &str,
             _: &Toast,
-            _: Option<&str>,
+            replaces: Option<&str>,
         ) -> Result<String, DesktopError> {
+            if let Some(id) = replaces {
+                self.updated_ids.push(id.to_owned());
+                return Ok(id.to_owned());
+            }
             self.serial += 1;
             self.ids.push(format!("{key}{}", self.serial));
             Ok(format!("{key}{}", self.serial))
@@ -135,6 +150,7 @@ mod tests {
         assert_eq!(show(&mut driver, "").await, "A7 E8 F9");
         driver.enqueue(Command::Withdraw("E".into()));
         assert_eq!(show(&mut driver, "").await, "A7 F9 G10");
+        assert_eq!(driver.service.updated_ids, ["F9"]);
     }
 
     #[tokio::test(start_paused = true)]
