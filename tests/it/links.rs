@@ -198,10 +198,7 @@ fn a_remote_permission_is_answered_on_a_toast_and_a_jump_selects_the_remote_pane
 
     // Allow the remote agent's command from the toast.
     let hook = server.start_hook("claude", &claude_payload("PermissionRequest"));
-    assert_contains(
-        &toasts.wait_for_toast("Claude Code wants to run a command").body,
-        "claude · box",
-    );
+    assert_contains(&toasts.wait_for_toast("Claude Code wants to run a command").body, "\nbox");
     // Buttons are counted from the right, starting at 0, and this one is Allow.
     click_toast_answer(&desktop, 2);
     assert_contains(&hook.finish(), r#""behavior":"allow""#);
