@@ -79,6 +79,8 @@ mod scenes {
         };
         let command = checkout("Bash", json!({"command": "npm run db:migrate -- --env staging"}));
         api.wait_for_pending::<1>();
+        // The update is selected if the open popover drew it before the request came.
+        desktop.xdotool(&["sleep", "0.8", "key", "Up"]);
         shoot_popover("popover");
 
         desktop.press("Escape");
