@@ -1,7 +1,7 @@
 /** Tests that a key acts only on the card that the user selected and can see. */
 
-import { expect } from "@playwright/test";
-import { test } from "./app";
+import { expect, type Page } from "@playwright/test";
+import { test, type App } from "./app";
 import {
   ALLOW_OR_DENY,
   card,
@@ -206,18 +206,28 @@ test("the arrow keys scroll a diff that has the focus", async ({ app, page }) =>
   await expect.poll(() => diff.evaluate((box) => box.scrollTop)).toBeGreaterThan(0);
 });
 
+/** Raises a permission request and then the question "Name?", and returns the question. */
+async function raiseTwoCards(app: App) {
+  await requestPermission(app, "shop", "Bash", { command: "git push --force" });
+  return app.post("/v1/interactions/request", { kind: "text", prompt: "Name?" });
+}
+
+/** Loads the popover as the tray app does, already opened for the card `shownFor` if given. */
+async function openPopover(app: App, page: Page, shownFor?: string) {
+  await app.signIn();
+  await page.addInitScript((shownFor) => {
+    const token = localStorage.getItem("agentnotify.session");
+    Object.assign(window, { agentnotifyShell: { token, shownFor } });
+  }, shownFor);
+  await page.goto(`http://127.0.0.1:${app.port}/ui/popover.html`);
+}
+
 test("the popover starts on the card that it was opened for, or where one was typing", async ({
   app,
   page,
 }) => {
-  await requestPermission(app, "shop", "Bash", { command: "git push --force" });
-  const question = await app.post("/v1/interactions/request", { kind: "text", prompt: "Name?" });
-  await app.signIn();
-  await page.addInitScript(() => {
-    const token = localStorage.getItem("agentnotify.session");
-    Object.assign(window, { agentnotifyShell: { token } });
-  });
-  await page.goto(`http://127.0.0.1:${app.port}/ui/popover.html`);
+  const question = await raiseTwoCards(app);
+  await openPopover(app, page);
   await waitUntilAnswerable(app);
   const show = (detail: string | null) =>
     page.evaluate((detail) => {
@@ -238,13 +248,7 @@ test("the popover selects the card that it was opened for before its script ran"
   app,
   page,
 }) => {
-  await requestPermission(app, "shop", "Bash", { command: "git push --force" });
-  const question = await app.post("/v1/interactions/request", { kind: "text", prompt: "Name?" });
-  await app.signIn();
-  await page.addInitScript((shownFor) => {
-    const token = localStorage.getItem("agentnotify.session");
-    Object.assign(window, { agentnotifyShell: { token, shownFor } });
-  }, question.notification_id);
-  await page.goto(`http://127.0.0.1:${app.port}/ui/popover.html`);
+  const question = await raiseTwoCards(app);
+  await openPopover(app, page, question.notification_id);
   await expect(card(app, "Name?")).toBeFocused();
 });
